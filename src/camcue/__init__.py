@@ -1,0 +1,1 @@
+"""Camera motion per second, measured from geometry."""

@@ -1,0 +1,1 @@
+"""The temporal classifier, its losses and its constrained decoding."""

@@ -1,0 +1,1 @@
+"""Backbones: each turns a segment's frames into camera tokens."""

@@ -1,0 +1,1 @@
+"""The default backbone: point tracks, read by a network and solved by bundle adjustment."""

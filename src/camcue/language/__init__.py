@@ -1,0 +1,1 @@
+"""Prompts, VideoLLM back ends, guidance and faithfulness."""

@@ -1,0 +1,60 @@
+"""The rules that turn one segment of a camera path into labels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from camcue.motion.trajectory import CameraPath
+from camcue.motion.vocabulary import ARC_PARTS, AXES, MAX_LABELS, PRIMITIVES, STATIC
+
+PAN, TILT, ROLL, TRUCK, CRANE, DOLLY, ZOOM = range(len(AXES))
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Every threshold. A rate is in radians, scene depths or log focal length, per second."""
+
+    min_rate: float = 0.015  # 0.86 degrees a second
+    min_share: float = 0.25  # of the strongest move's rate
+    min_steadiness: float = 2.5  # a move's extent over its RMS wobble about a constant rate
+    arc_pivot_depths: tuple[float, float] = (0.15, 2.0)  # how far ahead an arc's centre may lie
+
+
+RULES = Rules()
+
+
+def label_masks(path: CameraPath, depth: float | np.ndarray, rules: Rules = RULES) -> np.ndarray:
+    """Which of `PRIMITIVES` label each path, (..., 17), given the scene's depth in the path's units."""
+    reached = path.steps(depth).cumsum(axis=-2)  # (..., T - 1, 7)
+    elapsed_s = (path.times_s[..., 1:] - path.times_s[..., :1])[..., None]
+    rates = reached[..., -1, :] / elapsed_s[..., -1, :]
+    wobble = np.sqrt(np.mean((reached - rates[..., None, :] * elapsed_s) ** 2, axis=-2))
+    steady = np.abs(reached[..., -1, :]) >= rules.min_steadiness * wobble
+
+    # A long lens magnifies whatever slides the picture, so less of it makes a move.
+    strength = np.abs(rates) * steady
+    strength[..., [PAN, TILT, TRUCK, CRANE]] *= np.maximum(path.focals.mean(axis=-1, keepdims=True), 1.0)
+
+    near, far = rules.arc_pivot_depths
+    pan, truck = strength[..., PAN], strength[..., TRUCK]
+    arc = (rates[..., PAN] * rates[..., TRUCK] < 0) & (near * pan < truck) & (truck < far * pan)
+    # From here on the truck's column stands for the arc where there is one.
+    strength[..., TRUCK] = np.where(arc, np.maximum(pan, truck), truck)
+    strength[..., PAN] *= ~arc
+
+    floor = np.maximum(rules.min_rate, rules.min_share * strength.max(axis=-1, keepdims=True))
+    rank = np.argsort(np.argsort(-strength, axis=-1), axis=-1)
+    present = (strength >= floor) & (rank < MAX_LABELS)
+
+    masks = {STATIC: ~present.any(axis=-1)}
+    for axis, (negative, positive) in enumerate(AXES.values()):
+        masks[negative] = present[..., axis] & (rates[..., axis] < 0)
+        masks[positive] = present[..., axis] & (rates[..., axis] > 0)
+    for name, (truck_name, _) in ARC_PARTS.items():
+        masks[name], masks[truck_name] = masks[truck_name] & arc, masks[truck_name] & ~arc
+    return np.stack([masks[name] for name in PRIMITIVES], axis=-1)
+
+
+def label_path(path: CameraPath, depth: float, rules: Rules = RULES) -> tuple[str, ...]:
+    """The labels of a path that spans one segment."""
+    return tuple(name for name, on in zip(PRIMITIVES, label_masks(path, depth, rules), strict=True) if on)
