@@ -1,8 +1,18 @@
 """Shots cut into segments of about a second, each with evenly spaced frames."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
+
+from camcue.video.bars import find_picture
+from camcue.video.cuts import Frame, mark_cuts
+from camcue.video.pictures import Display, Scaler
+from camcue.video.source import Source, open_video
+
+_SEGMENT_S = 1.0
+_MIN_TAIL_S = 0.5 - 1e-6  # a shorter tail joins the segment before; the slack is for rounding
 
 
 @dataclass(frozen=True)
@@ -23,3 +33,53 @@ class Window:
     end_s: float  # exclusive
     times_s: np.ndarray  # (T,) of the frames, which repeat where the clip has too few
     frames: np.ndarray  # (T, H, W) grey or (T, H, W, 3) RGB, uint8
+
+
+def read_windows(path: str | Path, sampling: Sampling) -> Iterator[Window]:
+    """Windows that tile the clip and never span a cut, from one forward decode.
+
+    The frames are those nearest to even times from a window's start to its end inclusive, within its shot.
+    Raises `VideoError`; for a truncated or damaged file, only on reaching the damage.
+    """
+    scaler = Scaler()
+    shot, start_s = 0, 0.0
+    held: list[Frame] = []  # of this shot, from the last one at or before `start_s`
+
+    def take(end_s: float) -> Window:
+        nonlocal start_s
+        times_s = np.array([frame.time_s for frame in held])
+        wanted_s = np.linspace(start_s, end_s, sampling.frames)
+        nearest = np.abs(times_s - wanted_s[:, None]).argmin(axis=1)
+        images = [held[i].image for i in nearest]
+        crop = find_picture(images)
+        frames = np.stack([scaler.resize(image[crop], sampling.long_side_px) for image in images])
+        window = Window(shot, start_s, end_s, times_s[nearest], frames)
+        del held[: np.count_nonzero(times_s <= end_s) - 1]
+        start_s = end_s
+        return window
+
+    def whole_segments(known_s: float) -> Iterator[Window]:
+        """Those that no tail can join, now that the shot is known to last until `known_s`."""
+        while known_s - start_s >= _SEGMENT_S + _MIN_TAIL_S:
+            yield take(start_s + _SEGMENT_S)
+
+    with open_video(path) as source:
+        for frame, after_cut in mark_cuts(_drafts(source, sampling)):
+            if after_cut:
+                yield from whole_segments(frame.time_s)
+                yield take(frame.time_s)
+                held.clear()
+                shot += 1
+            held.append(frame)
+            yield from whole_segments(frame.time_s)
+    end_s = held[-1].end_s
+    yield from whole_segments(end_s)
+    yield take(end_s)
+
+
+def _drafts(source: Source, sampling: Sampling) -> Iterator[Frame]:
+    display = None
+    for decoded in source.frames(sampling.long_side_px):
+        display = display or Display(decoded.frame, source.pixel_aspect)
+        image = display.draft(decoded.frame, sampling.long_side_px, sampling.color)
+        yield Frame(decoded.time_s, decoded.end_s, image)
