@@ -1,0 +1,99 @@
+"""A VideoLLM run in this process, through transformers."""
+
+import threading
+from collections.abc import Generator, Sequence
+from os.path import commonprefix
+
+import numpy as np
+import torch
+from transformers import BatchFeature, PreTrainedModel, ProcessorMixin
+from transformers.video_utils import VideoMetadata
+
+from camcue.errors import ModelError
+from camcue.language.branches import Branches
+from camcue.language.contract import Draft, Request
+from camcue.language.parts import Part
+from camcue.language.speedups import speed_up
+from camcue.language.writer import Writer
+
+_TICKS_PER_S = 1000  # processors take a time as a frame index and a rate; this keeps uneven times true
+
+
+class LocalModel:
+    """Encodes a part once and decodes all of its texts together."""
+
+    guides_decoding = True
+
+    def __init__(self, name: str, network: PreTrainedModel, processor: ProcessorMixin) -> None:
+        config = network.config.get_text_config()
+        if not hasattr(processor, "video_processor"):
+            raise ModelError(f"{name} does not take video.")
+        if set(getattr(config, "layer_types", None) or ()) - {"full_attention"}:
+            raise ModelError(f"{name} has layers without full attention, so it can only be used on a server.")
+        speed_up(network)
+        self.name, self.network, self.processor = name, network, processor
+        self.max_frames = 6 if network.device.type == "cpu" else 16
+        self._context_tokens = config.max_position_embeddings
+        ends = network.generation_config.eos_token_id or processor.tokenizer.eos_token_id
+        self._end_tokens = frozenset(np.atleast_1d(ends).tolist())
+        self._lock = threading.Lock()  # held for a step, never across a yield, so requests take turns
+
+    def write(self, part: Part, requests: Sequence[Request]) -> Generator[list[Draft], None, None]:
+        writers = [Writer(request, self.processor.tokenizer, self._end_tokens) for request in requests]
+        try:
+            with self._lock:
+                branches, tokens = self.start(part, [request.prompt for request in requests])
+            while tokens:
+                with self._lock:
+                    logits = branches.extend(tokens)
+                    tokens = {row: ids for row in logits if (ids := writers[row].advance(logits[row]))}
+                yield [writer.draft for writer in writers]
+        except torch.OutOfMemoryError as error:
+            raise ModelError(f"{self.name} ran out of memory; choose a smaller model.") from error
+
+    def start(self, part: Part, prompts: Sequence[str]) -> tuple[Branches, dict[int, list[int]]]:
+        """Encode what the prompts share, the video included; also returns the rest of each prompt."""
+        inputs = chat_inputs(self.processor, part, prompts[0])
+        tokens = inputs["input_ids"][0].tolist()
+        # Rendered without the frames, the chats part ways as many tokens before their end as with them.
+        chats = [
+            self.processor.apply_chat_template(_chat(part, prompt), add_generation_prompt=True)
+            for prompt in prompts
+        ]
+        rows = self.processor.tokenizer(chats, add_special_tokens=False)["input_ids"]
+        common = len(commonprefix([row[:-1] for row in rows]))
+        tails = [row[common:] for row in rows]
+        shared = len(tokens) - len(tails[0])
+        if tokens[shared:] != tails[0]:
+            raise ModelError(
+                f"{self.name} puts the video after the prompt, so it can only be used on a server."
+            )
+        if shared + max(map(len, tails)) > self._context_tokens:
+            raise ModelError(f"{len(part.frames)} frames and a prompt are too long for {self.name}.")
+        prefix = {name: x[:, :shared] if x.shape == (1, len(tokens)) else x for name, x in inputs.items()}
+        return Branches(self.network, BatchFeature(prefix).to(self.network.device)), dict(enumerate(tails))
+
+
+def chat_inputs(processor: ProcessorMixin, part: Part, prompt: str) -> BatchFeature:
+    """The model's inputs for one prompt, with the frames' true times from the part's start."""
+    length_s = part.end_s - part.start_s
+    metadata = VideoMetadata(
+        total_num_frames=max(round(length_s * _TICKS_PER_S), 1),
+        fps=_TICKS_PER_S,
+        duration=length_s,
+        frames_indices=[max(round((time_s - part.start_s) * _TICKS_PER_S), 0) for time_s in part.times_s],
+    )
+    return processor.apply_chat_template(
+        _chat(part, prompt),
+        add_generation_prompt=True,
+        tokenize=True,
+        return_dict=True,
+        return_tensors="pt",
+        # Without both, processors silently drop frames or make up their times.
+        processor_kwargs={"do_sample_frames": False, "video_metadata": [metadata]},
+    )
+
+
+def _chat(part: Part, prompt: str) -> list[dict]:
+    content = [{"type": "video", "video": part.frames}, {"type": "text", "text": prompt}]
+    return [{"role": "user", "content": content}]
