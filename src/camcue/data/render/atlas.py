@@ -1,5 +1,6 @@
 """Mip-maps, and the filtered look-up that keeps distant and slanted textures from shimmering."""
 
+import math
 from collections.abc import Sequence
 
 import cv2
@@ -55,11 +56,6 @@ def card_levels(picture: np.ndarray) -> list[np.ndarray]:
     levels = [picture]
     while min(levels[-1].shape[:2]) > 4:
         source, scale = (picture, 0.5**0.5) if len(levels) == 1 else (levels[-2], 0.5)
-        levels.append(
-            cv2.resize(
-                source,
-                np.ceil(np.multiply(source.shape[1::-1], scale)).astype(int),
-                interpolation=cv2.INTER_AREA,
-            )
-        )
+        size_wh = [math.ceil(side * scale) for side in source.shape[1::-1]]
+        levels.append(cv2.resize(source, size_wh, interpolation=cv2.INTER_AREA))
     return levels

@@ -13,7 +13,7 @@ _MAX_HAZE = 0.8  # so that the farthest mountains still show
 
 
 def draw(scene: Scene, view: View, corners: np.ndarray, normals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The picture, RGBA (H, W, 4), and its solids' inverse depth (H, W), for faces posed as given."""
+    """The picture, RGBA (H, W, 4), and its inverse depth (H, W), for faces posed as given."""
     width, height = view.size_wh
     solids = np.flatnonzero(scene.faces.layers == Layer.SOLID)
     seen = outline(view, corners[solids], normals[solids])
@@ -151,6 +151,7 @@ def _draw_cards(
         card = _scaled(
             cv2.transform(card, tints[k]), cv2.convertScaleAbs(in_front.sum(axis=0, dtype=np.uint8), alpha=64)
         )
+        np.copyto(nearness[0, top:bottom, left:right], own[0], where=card[..., 3] > 200)
         window = image[top:bottom, left:right]
         window[:] = cv2.add(card, _scaled(window, ~card[..., 3]))
 

@@ -12,6 +12,7 @@ from camcue.motion.trajectory import CameraPath
 
 _MIN_HEIGHT_M = 0.5
 _BLUR_STEPS = 7
+_TONE_CURVE = np.rint(255 * np.linspace(0, 1, 256) ** 0.84).astype(np.uint8)  # opens the shadows
 
 
 def render(
@@ -33,7 +34,7 @@ def render(
         if shutter_s and len(views) > 1:
             other = k - 1 if k else 1
             image = _blur(image, nearness, view, views[other], shutter_s / abs(path.times_s[other] - time_s))
-        frame = cv2.cvtColor(image, cv2.COLOR_RGBA2RGB)
+        frame = cv2.LUT(cv2.cvtColor(image, cv2.COLOR_RGBA2RGB), _TONE_CURVE)
         if grain:
             noise = grain * rng.standard_normal((*frame.shape[:2], 1), np.float32)
             frame = (frame + noise).round().clip(0, 255).astype(np.uint8)

@@ -1,12 +1,13 @@
 """Times of day: the sky, the light on each face, and the shadows on the ground."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from camcue.data.render.model import Colour, Y, turned_to_face
-from camcue.data.render.textures import mix, noise, to_bytes
+from camcue.data.render.textures import mix, noise, pick, to_bytes
 
 LAMP_COLOUR = np.array([1.0, 0.72, 0.42])
 _MAP_PX = 1024
@@ -54,6 +55,11 @@ NIGHT = Light(
 DAYLIGHTS = (NOON, MORNING, GOLDEN)
 
 
+def pick_light(rng: np.random.Generator, options: Sequence[Light]) -> Light:
+    """One of the options, with the sun to one side and mostly behind the camera."""
+    return replace(pick(rng, options), sun_azimuth=pick(rng, (-1, 1)) * rng.uniform(1.5, 2.6))
+
+
 def paint_sky(light: Light, rng: np.random.Generator) -> np.ndarray:
     """The upper half of a panorama, RGBA: azimuth across from 0, elevation down from the horizon."""
     elevation = np.linspace(0, np.pi / 2, 256, dtype=np.float32)[:, None]
@@ -62,7 +68,7 @@ def paint_sky(light: Light, rng: np.random.Generator) -> np.ndarray:
     sky = mix(light.horizon, light.zenith, (1 - np.exp(-3.8 * y)) * np.ones_like(x))
 
     # Clouds lie on a shallow dome; their density a little higher up says how lit they are.
-    field = noise(rng, 512, roughness=0.75, cells=7)
+    field = noise(rng, 512, roughness=0.75, cells=4)
     density, above = (
         cv2.remap(field, x * reach, z * reach, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
         for reach in (130 / (y + 0.2), 130 / (y + 0.21))
@@ -118,8 +124,8 @@ def bake_ground(
     for lamp_x, lamp_z, radius in lamps_xzr:
         pools += np.outer(np.exp(-(((x - lamp_z) / radius) ** 2)), np.exp(-(((x - lamp_x) / radius) ** 2)))
     mottle = 0.92 + 0.04 * noise(rng, len(x), roughness=0.4, cells=8)  # hides the repeats of the tiles
-    pools, mottle = (cv2.resize(small, shadow.shape) for small in (pools, mottle))
+    lamps, shade = (cv2.resize(small, shadow.shape) for small in (255 * pools, mottle))
     sun = 255 - cv2.GaussianBlur(shadow, (0, 0), 1.0)
     sky = 255 - 0.55 * cv2.blur(cv2.blur(contact, (9, 9)), (9, 9)).astype(np.float32)
-    channels = [cv2.convertScaleAbs(v) for v in (sun * mottle, sky * mottle, 255 * pools)]
+    channels = [cv2.convertScaleAbs(v) for v in (sun * shade, sky * shade, lamps)]
     return cv2.merge([*channels, sun])

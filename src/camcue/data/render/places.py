@@ -1,26 +1,20 @@
-"""The kinds of scene."""
-
-from dataclasses import replace
+"""The kinds of scene, and the scene of a seed."""
 
 import numpy as np
 
-from camcue.data.render import textures
-from camcue.data.render.light import NOON
-from camcue.data.render.model import Material, Turn, Y, box, move, patch, place
-from camcue.data.render.scene import Scene, assemble
+from camcue.data.render.room import room
+from camcue.data.render.scene import Scene
+from camcue.data.render.towns import harbour, street
+from camcue.data.render.wilds import desert, forest
+from camcue.errors import CamcueError
 
-KINDS = ("street",)
+_BUILDERS = {build.__name__: build for build in (street, forest, room, harbour, desert)}
+KINDS = tuple(_BUILDERS)
 
 
 def make_scene(seed: int, kind: str | None = None) -> Scene:
-    """The scene of a seed."""
-    rng = np.random.default_rng(seed)
-    model = patch(4000, 4000, Material((0.7, 0.65, 0.6), textures.courses(4, 6), 3))
-    for angle in np.linspace(0, 2 * np.pi, 70):
-        away = rng.uniform(14, 40)
-        wall = Material(rng.uniform(0.3, 1, 3), textures.courses(4, 8), 3)
-        size = rng.uniform(2, 5), rng.uniform(0.1, 0.6) * away, rng.uniform(2, 5)
-        model += box(size, wall, (away * np.sin(angle), 0, away * np.cos(angle)))
-    subject = box((1.5, 2, 1.5), Material((0.9, 0.3, 0.2), textures.courses(4, 8), 2))
-    model += place(move(subject, Turn(Y, (1, 0, 0), 0.5)), (0, 0, 12))
-    return assemble(model, replace(NOON, sun_azimuth=rng.uniform(1.5, 4.5)), rng, 1.8)
+    """A scene whose layout, colours and light follow from the seed. Seeds take the `KINDS` in turn."""
+    kind = kind or KINDS[seed % len(KINDS)]
+    if kind not in KINDS:
+        raise CamcueError(f"There is no {kind!r} scene; the kinds are {', '.join(KINDS)}.")
+    return _BUILDERS[kind](np.random.default_rng(seed))

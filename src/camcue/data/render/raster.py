@@ -98,7 +98,7 @@ def rasterise(faces: Outlines, size_wh: tuple[int, int]) -> tuple[np.ndarray, np
     per_x, per_y, at_origin = np.repeat(faces.nearness.T / _DEPTH_UNIT, heights, axis=1)
 
     # A key holds inverse depth above the face's number, so that one maximum settles both.
-    keys = np.zeros((len(SAMPLES_XY), height * width), np.int64)
+    keys = np.zeros((len(SAMPLES_XY), height, width), np.int64)
     key_step = per_x.astype(np.int64) << _FACE_BITS
     for buffer, (dx, dy) in zip(keys, SAMPLES_XY, strict=True):
         shift = slope * (row + dy) - dx
@@ -110,8 +110,7 @@ def rasterise(faces: Outlines, size_wh: tuple[int, int]) -> tuple[np.ndarray, np
         fragments = np.repeat(key_step, lengths)
         fragments *= pixels
         fragments += np.repeat(first_key + face + 1 - key_step * first, lengths)
-        np.maximum.at(buffer, pixels, fragments)
-    keys = keys.reshape(-1, height, width)
+        np.maximum.at(buffer.ravel(), pixels, fragments)
     nearness = keys.astype(np.float32) * np.float32(_DEPTH_UNIT / 2**_FACE_BITS)
     return keys.astype(np.uint16).astype(np.int32) - 1, nearness
 
