@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from camcue.video.pictures import Display
-from camcue.video.source import Decoded, open_video
+from camcue.video.source import open_video
 
 
 @dataclass(frozen=True)
@@ -19,11 +19,11 @@ class VideoInfo:
 
 
 def probe(path: str | Path) -> VideoInfo:
-    """Decodes one frame only."""
+    """Decodes only the first frame."""
     with open_video(path) as source:
-        first = next(source.frames(1))
-        display = Display(first.frame, source.pixel_aspect)
-        return VideoInfo(display.width_px, display.height_px, source.duration_s(first), source.fps)
+        display = Display(next(source.frames(1)).frame, source.pixel_aspect)
+    with open_video(path) as source:  # afresh, since not every format can rewind
+        return VideoInfo(display.width_px, display.height_px, source.duration_s(), source.fps)
 
 
 def frames_at(
@@ -44,7 +44,7 @@ def nearest_pictures(
     """`frames_at` for rising times, one frame at a time."""
     with open_video(path) as source:
         frames = source.frames(long_side_px)
-        current: Decoded = next(frames)
+        current = next(frames)
         following = next(frames, None)
         display = Display(current.frame, source.pixel_aspect)
         for time_s in rising_s:

@@ -1,8 +1,10 @@
 """One local media file, opened safely and decoded on a clock that starts at its first frame."""
 
+import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 
 import av
@@ -31,6 +33,28 @@ class Decoded:
     frame: av.VideoFrame
 
 
+class _Clock:
+    """Turns a stream's stamps, which may start late, be absent or restart, into rising seconds from zero."""
+
+    def __init__(self, tick_s: float, usual_length_s: float) -> None:
+        self._tick_s, self._usual_length_s = tick_s, usual_length_s
+        self._origin_s = math.inf
+        self.time_s, self.end_s = -math.inf, 0.0
+
+    def advance(self, stamp: int | None, length: int | None) -> bool:
+        """False for a frame to drop, as it is no later than the last."""
+        time_s = self.end_s if stamp is None else stamp * self._tick_s - self._origin_s
+        if stamp is not None and time_s <= self.time_s - _MAX_LOSS_S:
+            # The first stamp, or recordings joined end to end.
+            self._origin_s, time_s = stamp * self._tick_s - self.end_s, self.end_s
+        if stamp is not None and time_s < self.time_s + _MIN_STEP_S:
+            return False
+        self.time_s = round(time_s, 6)
+        length_s = length * self._tick_s if length else self._usual_length_s
+        self.end_s = round(time_s + max(length_s, _MIN_STEP_S), 6)
+        return True
+
+
 class Source:
     """The main video stream of an open file."""
 
@@ -47,85 +71,81 @@ class Source:
             raise self._error(
                 f"has frames too large to decode ({self._stream.width} x {self._stream.height})"
             )
+        index = self._stream.index_entries
+        if len(index) and index[-1].pos + index[-1].size > (container.size or 0):
+            raise self._error("is cut short: part of its video is missing")
         self.pixel_aspect = float(self._stream.sample_aspect_ratio or 1)
-        self.fps = float(self._stream.guessed_rate or self._stream.average_rate or 25)  # nominal
+        average, guessed = self._stream.average_rate, self._stream.guessed_rate
+        # The guess is exact for a constant rate, and a multiple of the real one for a variable rate.
+        self.fps = float(average if average and (not guessed or guessed > 1.6 * average) else guessed or 25)
+        self._tick_s = float(self._stream.time_base or 0)
+        self._read_s = 0.0  # how far the packets of any stream have reached, on the file's clock
 
     def frames(self, long_side_px: int) -> Iterator[Decoded]:
         """At least one frame, in rising time; `long_side_px` is the size that they will be shrunk to."""
+        clock, count = self._clock(), 0
+        by_dts = self._container.format.name == "avi"  # it stores no presentation times
+        for frame in self._decode(long_side_px):
+            if clock.advance(frame.dts if by_dts else frame.pts, frame.duration):
+                count += 1
+                yield Decoded(clock.time_s, clock.end_s, frame)
+        if not count:
+            raise self._error("has no video frame that can be decoded")
+        # Matroska keeps its index at the end, so only its stated length shows that some is missing.
+        stated_s = (self._container.duration or 0) / av.time_base
+        if "matroska" in self._container.format.name and stated_s > self._read_s + _MAX_LOSS_S:
+            raise self._error(f"is cut short: it ends after {clock.end_s:.1f} s of {stated_s:.1f} s")
+
+    def duration_s(self) -> float:
+        """From the packets, since a header may lack it or give that of a longer sound track."""
+        shown = (packet for packet in self._packets() if not packet.is_discard)
+        if not {"mov", "matroska"} & set(self._container.format.name.split(",")):
+            clock = self._clock()  # no index, and times that may restart or be absent: walk it all
+            for packet in shown:
+                clock.advance(packet.dts, packet.duration)
+            return clock.end_s
+        head = list(islice(shown, 32))  # enough to undo any reordering
+        start = min((packet.pts or 0 for packet in head), default=0)
+        with suppress(av.FFmpegError):
+            self._container.seek(2**62, stream=self._stream)  # the last key frame
+        tail = (packet for packet in self._packets() if not packet.is_discard)
+        ends = ((p.pts or 0) + (p.duration or 1 / self.fps / self._tick_s) for p in chain(head, tail))
+        return round((max(ends, default=start) - start) * self._tick_s, 6)
+
+    def _clock(self) -> _Clock:
+        return _Clock(self._tick_s, 1 / self.fps)
+
+    def _decode(self, long_side_px: int) -> Iterator[av.VideoFrame]:
+        """Passes over a few bad packets, as a player would."""
         codec = self._stream.codec_context
         codec.options = {"max_pixels": str(_MAX_PIXELS)}
         if max(codec.width, codec.height) >= 4 * long_side_px:
             codec.options["skip_loop_filter"] = "all"  # shrinking averages the block edges away
         if codec.width * codec.height > 500_000:
             codec.thread_type = "AUTO"  # on small frames threads cost more than they save
-        last, origin_s, damaged = None, 0.0, False
-        for packet in self._packets():
+        count, lost = 0, 0
+        for packet in chain(self._packets(), [None]):  # None flushes the decoder
             try:
                 frames = codec.decode(packet)
             except av.FFmpegError:
-                damaged = last is not None  # a recording may begin between key frames
+                lost += count > 0  # a recording may begin between key frames
+                if lost > _MAX_LOSS_S * self.fps:
+                    raise self._error(f"is damaged after about {count / self.fps:.1f} s") from None
                 continue
-            for frame in frames:
-                expected_s = last.end_s if last else 0.0
-                stamp_s = self._stamp_s(frame)
-                if stamp_s is None:
-                    stamp_s = origin_s + expected_s
-                elif last is None or stamp_s - origin_s < last.time_s - _MAX_LOSS_S:
-                    origin_s = stamp_s - expected_s  # the start, or recordings joined end to end
-                time_s = stamp_s - origin_s
-                if last and time_s < last.time_s + _MIN_STEP_S:
-                    continue
-                if damaged and time_s > expected_s + _MAX_LOSS_S:
-                    raise self._error(f"is damaged from {expected_s:.1f} s to {time_s:.1f} s")
-                last, damaged = Decoded(time_s, time_s + self._length_s(frame), frame), False
-                yield last
-        if last is None:
-            raise self._error("has no video frame that can be decoded")
-        promised_s = self._promised_end_s() - origin_s
-        if promised_s > last.end_s + _MAX_LOSS_S:
-            raise self._error(f"is cut short or damaged: it ends at {last.end_s:.1f} s of {promised_s:.1f} s")
+            if frames:
+                count, lost = count + len(frames), 0
+            yield from frames
 
-    def duration_s(self, first: Decoded) -> float:
-        """From the last packets, since a header may lack it or give that of a longer sound track."""
-        origin_s = self._stamp_s(first.frame) or 0.0
-        for target in (2**62, 0):  # the last key frame; failing that, the whole file
-            try:
-                self._container.seek(target, stream=self._stream)
-            except av.FFmpegError:
-                continue
-            ends_s = (self._end_s(p) for p in self._packets() if p and p.pts is not None and not p.is_discard)
-            if (end_s := max(ends_s, default=origin_s)) > origin_s:
-                return end_s - origin_s
-        return 0.0
-
-    def _packets(self) -> Iterator[av.Packet | None]:
-        """The stream's packets as far as they can be read, then None, which flushes the decoder."""
-        self._others_end_s = 0.0
+    def _packets(self) -> Iterator[av.Packet]:
         try:
             for packet in self._container.demux():
-                if packet.stream is self._stream and packet.size:
+                if packet.pts is not None:
+                    end_s = (packet.pts + (packet.duration or 0)) * float(packet.time_base)
+                    self._read_s = max(self._read_s, end_s)
+                if packet.size and packet.stream is self._stream:
                     yield packet
-                elif packet.pts is not None:
-                    self._others_end_s = max(self._others_end_s, self._end_s(packet))
-        except av.FFmpegError:
-            pass
-        yield None
-
-    def _promised_end_s(self) -> float:
-        return 0.0
-
-    def _stamp_s(self, frame: av.VideoFrame) -> float | None:
-        return None if frame.pts is None else frame.pts * self._tick_s
-
-    @property
-    def _tick_s(self) -> float:
-        return float(self._stream.time_base or 0)
-
-    def _length_s(self, frame: av.VideoFrame) -> float:
-        return frame.duration * self._tick_s or 1 / self.fps
-
-    def _end_s(self, packet: av.Packet) -> float:
-        return float(((packet.pts or 0) + (packet.duration or 0)) * packet.time_base)
+        except av.FFmpegError as error:
+            raise self._error(f"is damaged after about {self._read_s:.1f} s") from error
 
     def _error(self, cause: str) -> VideoError:
         return VideoError(f"{self._name} {cause}.")

@@ -11,9 +11,10 @@ from camcue.video.decode import nearest_pictures, probe
 
 def write_video(path: str | Path, frames_rgb: Iterable[np.ndarray], fps: float, quality: int = 20) -> None:
     """H.264 from (H, W, 3) uint8 frames. `quality` is x264's CRF: 1 is the best, 51 the smallest."""
-    options = {"crf": str(quality), "preset": "veryfast", "colorspace": "smpte170m", "movflags": "+faststart"}
-    with iio.imopen(Path(path), "w", plugin="pyav", container="mp4", options=options) as video:
+    with iio.imopen(Path(path), "w", plugin="pyav", container="mp4") as video:
         video.init_video_stream("libx264", fps=float(fps), pixel_format="yuv420p")
+        # imageio has no public way to reach the encoder. It converts by BT.601, which players must be told.
+        video._video_stream.options = {"crf": str(quality), "preset": "veryfast", "colorspace": "smpte170m"}
         for frame in frames_rgb:
             video.write_frame(frame[: frame.shape[0] & ~1, : frame.shape[1] & ~1])  # yuv420p needs even sides
 
