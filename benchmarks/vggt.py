@@ -81,6 +81,7 @@ def main() -> None:
 
     dtype = fastest_dtype(model.device)
     precision = str(dtype).removeprefix("torch.")
+    model.segments_seen = -sys.maxsize  # so that an eager run never starts compiling by itself
     runs = {}
     for name, step in [
         ("plain eager, float32", lambda: None),
@@ -88,7 +89,6 @@ def main() -> None:
         (f"compiled, {precision}", lambda: compile_blocks(model)),
     ]:
         step()
-        model.segments_seen = -sys.maxsize  # so that an eager run never starts compiling by itself
         runs[name] = measure(model, windows)
 
     on_gpu = model.device.type == "cuda"

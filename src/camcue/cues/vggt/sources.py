@@ -60,7 +60,7 @@ def _from_hub(repo_id: str) -> Path:
         return Path(hub.hf_hub_download(repo_id, _choose((file.rfilename for file in files), repo_id)))
     except GatedRepoError as error:
         raise ModelError(
-            f"{repo_id} is gated: ask for access at https://huggingface.co/{repo_id}, then run `hf auth login`."
+            f"{repo_id} is gated: apply at https://huggingface.co/{repo_id}, then run `hf auth login`."
         ) from error
     except (RepositoryNotFoundError, HFValidationError) as error:
         raise ModelError(f"{repo_id} is neither a local path nor a Hub model that you can see.") from error

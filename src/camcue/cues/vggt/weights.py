@@ -77,7 +77,7 @@ def _open(path: Path) -> Iterator[tuple[Shapes, Callable[[str], Tensor]]]:
             yield {str(k): tuple(v.shape) for k, v in items if isinstance(v, Tensor)}, lambda key: state[key]
     except (SafetensorError, UnpicklingError, RuntimeError, OSError) as error:
         raise ModelError(
-            f"Cannot read {path}: it is truncated, damaged, or not a .safetensors or .pt file of plain weights."
+            f"Cannot read {path}: it is truncated, damaged, or not plain weights in .safetensors or .pt."
         ) from error
 
 
