@@ -16,10 +16,21 @@ from camcue.video.write import write_video
 Moves = Sequence[tuple[tuple[str, ...], float]]  # labels, and for how many seconds
 Shot = tuple[int, Moves]  # a scene's seed, and what the camera does there
 
+EXAMPLES: dict[str, Sequence[Shot]] = {
+    "city_square_at_dusk": [(5, [(("static",), 2), (("pan_left",), 2), (("tilt_up",), 1)])],
+    "cabin_in_the_woods": [(21, [(("arc_cw",), 3), (("crane_up", "tilt_down"), 2)])],
+    "harbour_boats": [(8, [(("zoom_out",), 2), (("truck_left",), 3)])],
+    "desert_cut_to_living_room": [
+        (19, [(("dolly_out",), 2), (("crane_up",), 1)]),
+        (17, [(("dolly_in",), 2)]),
+    ],
+}
+
 # Per second, in the units of `CameraPath.steps`.
 _RATES = {"pan": 0.18, "tilt": 0.12, "roll": 0.15, "truck": 0.16, "crane": 0.12, "dolly": 0.18, "zoom": 0.2}
 _ARC_RATE = 0.22  # radians and scene depths alike, so that the centre lies one depth ahead
-_EASE_S = 0.25
+_COUNTER_RATES = (0.24, 0.09)  # a truck, and a pan against it too slow to make an arc
+_EASE_S = 0.2
 _FOCAL = 0.9
 
 
@@ -33,15 +44,21 @@ def scripted_path(moves: Moves, fps: float) -> CameraPath:
     return CameraPath.from_steps(times_s, steps, _FOCAL)
 
 
-def write_clip(target: Path, shots: Sequence[Shot], size_wh: tuple[int, int], fps: float) -> None:
-    """Render shots one after another, with a cut between each and the next."""
+def write_clip(
+    target: str | Path, shots: Sequence[Shot], size_wh: tuple[int, int], fps: float, quality: int = 20
+) -> None:
+    """Render shots one after another, with a cut between each and the next. `quality` is x264's CRF."""
     takes = (render(make_scene(seed), scripted_path(moves, fps), size_wh) for seed, moves in shots)
-    write_video(target, chain.from_iterable(takes), fps)
+    write_video(target, chain.from_iterable(takes), fps, quality)
 
 
 def _rates(labels: tuple[str, ...]) -> list[float]:
     if not is_legal(labels):
         raise CamcueError(f"A camera cannot make the move {labels}.")
     speeds = {name: _RATES[axis] for axis, pair in AXES.items() for name in pair if name in labels}
-    speeds |= {part: _ARC_RATE for name in labels for part in ARC_PARTS.get(name, ())}
+    for arc, parts in ARC_PARTS.items():
+        if arc in labels:
+            speeds |= dict.fromkeys(parts, _ARC_RATE)
+        elif set(parts) <= set(labels):
+            speeds |= zip(parts, _COUNTER_RATES, strict=True)
     return [speeds.get(positive, 0.0) - speeds.get(negative, 0.0) for negative, positive in AXES.values()]
