@@ -1,1 +1,3 @@
 """Backbones: each turns a segment's frames into camera tokens."""
+
+BACKBONES = ("tracks", "vggt")

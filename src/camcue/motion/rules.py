@@ -1,13 +1,19 @@
 """The rules that turn one segment of a camera path into labels."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from camcue.motion.trajectory import CameraPath
 from camcue.motion.vocabulary import ARC_PARTS, AXES, MAX_LABELS, PRIMITIVES, STATIC
 
+if TYPE_CHECKING:  # labelling a video needs the thresholds, but should not wait for SciPy to load
+    from camcue.motion.trajectory import CameraPath
+
 PAN, TILT, ROLL, TRUCK, CRANE, DOLLY, ZOOM = range(len(AXES))
+SLIDING_AXES = [PAN, TILT, TRUCK, CRANE]  # these slide the picture, the more so the longer the lens
 
 
 @dataclass(frozen=True)
@@ -33,7 +39,7 @@ def label_masks(path: CameraPath, depth: float | np.ndarray, rules: Rules = RULE
 
     # A long lens magnifies whatever slides the picture, so less of it makes a move.
     strength = np.abs(rates) * steady
-    strength[..., [PAN, TILT, TRUCK, CRANE]] *= np.maximum(path.focals.mean(axis=-1, keepdims=True), 1.0)
+    strength[..., SLIDING_AXES] *= np.maximum(path.focals.mean(axis=-1, keepdims=True), 1.0)
 
     near, far = rules.arc_pivot_depths
     pan, truck = strength[..., PAN], strength[..., TRUCK]

@@ -18,7 +18,7 @@ class Segment:
     end: float
     labels: tuple[str, ...]  # empty where nothing could be measured
     scores: Mapping[str, float]  # every primitive's probability; all 0 where nothing could be measured
-    rates: Mapping[str, float] = field(default_factory=dict)  # per second, along each of `AXES`
+    rates: Mapping[str, float] = field(default_factory=dict)  # per second along `AXES`; 0 where not labelled
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,11 @@ class Span:
     end: float
     labels: tuple[str, ...]
     confidence: float  # the mean score of the labels; 0 where there are none
+
+    @property
+    def caption(self) -> str:
+        """The labels for people to read: `pan left + tilt up`."""
+        return " + ".join(self.labels).replace("_", " ") or "unknown"
 
 
 @dataclass(frozen=True)
@@ -52,8 +57,9 @@ class Timeline:
             lines.append(f"  shot {shot}")
             for span in spans:
                 confidence = f"{span.confidence:.2f}" if span.labels else ""
-                moves = " + ".join(span.labels) or "unknown"
-                lines.append(f"  {span.start:8.2f} - {span.end:7.2f} s  {moves:40}{confidence}".rstrip())
+                lines.append(
+                    f"  {span.start:8.2f} - {span.end:7.2f} s  {span.caption:40}{confidence}".rstrip()
+                )
         return "\n".join(lines)
 
     def shots(self) -> list[tuple[Segment, ...]]:

@@ -26,6 +26,7 @@ ARC_PARTS = {"arc_cw": ("truck_left", "pan_right"), "arc_ccw": ("truck_right", "
 
 OPPOSITE = {a: b for pair in (*AXES.values(), tuple(ARC_PARTS)) for a, b in (pair, pair[::-1])}
 PRIMITIVES = tuple(sorted([*OPPOSITE, STATIC]))
+PAPER_PRIMITIVES = tuple(name for name in PRIMITIVES if name not in AXES["zoom"])
 
 
 def excludes(a: str, b: str) -> bool:

@@ -1,0 +1,38 @@
+"""Options that several commands share."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import camcue
+from camcue.cues import BACKBONES
+
+
+def add_backbone_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--backbone", choices=BACKBONES, default="tracks", help="default: tracks")
+    parser.add_argument("--checkpoint", help="a classifier's folder or Hub id, instead of the shipped one")
+    parser.add_argument("--weights", help="VGGT's file or Hub id; default: facebook/VGGT-1B (non-commercial)")
+
+
+def labeller(args: Namespace) -> Callable[[Path], camcue.Timeline]:
+    return partial(camcue.label, backbone=args.backbone, checkpoint=args.checkpoint, weights=args.weights)
+
+
+def add_model_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--model", help="a VideoLLM's Hub id or folder; default: SmolVLM2, or Qwen2.5-VL on a GPU"
+    )
+    parser.add_argument("--server", metavar="URL", help="an OpenAI-compatible server that runs --model")
+    parser.add_argument(
+        "--guidance",
+        choices=("on", "off"),
+        default="on",
+        help="off gives the paper's prompt alone; default: on",
+    )
+
+
+def positive_int(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text} is not a whole number above 0")
+    return int(text)

@@ -1,0 +1,39 @@
+"""Seeded random tensors for a batch of simulated segments."""
+
+import math
+
+import torch
+from torch import Tensor
+
+
+class Dice:
+    """Draws (B, steps, channels, tracks) tensors: by default one number for each segment."""
+
+    def __init__(self, seed: int, batch: int) -> None:
+        self._generator = torch.Generator().manual_seed(seed)
+        self._batch = batch
+
+    def uniform(self, low: float = 0.0, high: float = 1.0, **sizes: int) -> Tensor:
+        return torch.empty(self._shape(**sizes)).uniform_(low, high, generator=self._generator)
+
+    def log_uniform(self, low: float, high: float, **sizes: int) -> Tensor:
+        return self.uniform(math.log(low), math.log(high), **sizes).exp()
+
+    def chance(self, probability: float | Tensor, **sizes: int) -> Tensor:
+        return self.uniform(**sizes) < probability
+
+    def normal(self, **sizes: int) -> Tensor:
+        return torch.randn(self._shape(**sizes), generator=self._generator)
+
+    def noise(self, like: Tensor) -> Tensor:
+        return torch.randn(like.shape, generator=self._generator)
+
+    def pick(self, odds: dict[float, float]) -> Tensor:
+        """One of the keys for each segment, as often as its value says."""
+        chosen = torch.multinomial(
+            torch.tensor([*odds.values()]), self._batch, True, generator=self._generator
+        )
+        return torch.tensor([*odds])[chosen].view(self._shape())
+
+    def _shape(self, steps: int = 1, channels: int = 1, tracks: int = 1) -> tuple[int, int, int, int]:
+        return self._batch, steps, channels, tracks

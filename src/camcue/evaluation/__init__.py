@@ -1,0 +1,1 @@
+"""Measures of how right the labels are."""
