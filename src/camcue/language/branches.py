@@ -55,7 +55,7 @@ class Branches:
 
     @torch.inference_mode()
     def extend(self, tokens: Mapping[int, Sequence[int]]) -> dict[int, torch.Tensor]:
-        """Append tokens to the numbered branches, in one pass; returns the (vocabulary,) logits after each."""
+        """Append tokens to the numbered branches, in one pass; returns each one's (vocabulary,) logits."""
         counts = torch.tensor([len(ids) for ids in tokens.values()])
         new_owners = torch.tensor(list(tokens)).repeat_interleave(counts)
         self._owners = torch.cat([self._owners, new_owners])

@@ -11,8 +11,9 @@ import numpy as np
 
 from camcue.errors import VideoError
 from camcue.language.contract import Request, VideoLLM
+from camcue.language.guidance import cues
 from camcue.language.parts import PART_S, Part, segments_between, split_shots
-from camcue.language.prompts import cues, prompts
+from camcue.language.prompts import prompts
 from camcue.motion.timeline import Timeline
 from camcue.video.decode import frames_at
 
@@ -40,7 +41,7 @@ class Descriptions:
 def sample_frames(
     video: str | PathLike[str], shots: Timeline | Sequence[tuple[float, float]], model: VideoLLM
 ) -> tuple[Part, ...]:
-    """Decode the frames that `model` will see, given a timeline or just each shot's start and end in seconds."""
+    """Decode the frames that `model` will see, given a timeline or each shot's (start_s, end_s)."""
     if isinstance(shots, Timeline):
         shots = [(shot[0].start, shot[-1].end) for shot in shots.shots()]
     ranges_s = split_shots(shots)

@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Generator, Sequence
-from os.path import commonprefix
+from itertools import takewhile
+from typing import cast
 
 import numpy as np
 import torch
@@ -61,7 +62,7 @@ class LocalModel:
             for prompt in prompts
         ]
         rows = self.processor.tokenizer(chats, add_special_tokens=False)["input_ids"]
-        common = len(commonprefix([row[:-1] for row in rows]))
+        common = len(list(takewhile(lambda ids: len(set(ids)) == 1, zip(rows[0][:-1], *rows, strict=False))))
         tails = [row[common:] for row in rows]
         shared = len(tokens) - len(tails[0])
         if tokens[shared:] != tails[0]:
@@ -83,7 +84,7 @@ def chat_inputs(processor: ProcessorMixin, part: Part, prompt: str) -> BatchFeat
         duration=length_s,
         frames_indices=[max(round((time_s - part.start_s) * _TICKS_PER_S), 0) for time_s in part.times_s],
     )
-    return processor.apply_chat_template(
+    inputs = processor.apply_chat_template(
         _chat(part, prompt),
         add_generation_prompt=True,
         tokenize=True,
@@ -92,6 +93,7 @@ def chat_inputs(processor: ProcessorMixin, part: Part, prompt: str) -> BatchFeat
         # Without both, processors silently drop frames or make up their times.
         processor_kwargs={"do_sample_frames": False, "video_metadata": [metadata]},
     )
+    return cast(BatchFeature, inputs)
 
 
 def _chat(part: Part, prompt: str) -> list[dict]:

@@ -42,7 +42,7 @@ def _attend_by_group(
     attention_mask: torch.Tensor | None,  # (batch, 1, new tokens, all tokens)
     **kwargs: Any,
 ) -> tuple[torch.Tensor, None]:
-    """Given a mask, stock attention copies the keys for each head of a group. This stacks the heads instead."""
+    """Given a mask, stock attention copies the keys for each head of a group. This stacks the queries."""
     if attention_mask is None:
         return sdpa_attention_forward(module, query, key, value, None, **kwargs)
     batch, heads, _, width = query.shape

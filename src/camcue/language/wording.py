@@ -26,7 +26,12 @@ def header_entry(labels: Sequence[str]) -> str:
     return " and ".join(names) or "unknown"
 
 
-def predicate(labels: Sequence[str]) -> str:
-    """What follows "the camera": `dollies in, pans left and tilts up`."""
-    *most, last = ["holds still" if m == STATIC else f"{VERBS[AXIS[m]][1]} {DIRECTION[m]}" for m in labels]
-    return f"{', '.join(most)} and {last}" if most else last
+def predicate(*label_sets: Sequence[str]) -> str:
+    """What follows "the camera": `dollies in and pans left, then holds still`."""
+    clauses = []
+    for labels in label_sets:
+        *most, last = [
+            "holds still" if m == STATIC else f"{VERBS[AXIS[m]][1]} {DIRECTION[m]}" for m in labels
+        ]
+        clauses.append(f"{', '.join(most)} and {last}" if most else last)
+    return ", then ".join(clauses)
