@@ -93,7 +93,7 @@ def camcue_cuts(path: Path) -> list[float]:
 
 
 def scenedetect_cuts(detector: Callable[[], scenedetect.SceneDetector], path: Path) -> list[float]:
-    return [start.seconds for start, _ in scenedetect.detect(str(path), detector(), backend="pyav")[1:]]
+    return [start.seconds for start, _ in scenedetect.detect(str(path), detector())[1:]]
 
 
 DETECTORS: dict[str, Callable[[Path], list[float]]] = {

@@ -22,12 +22,12 @@ def assert_shows(path, frames, fps=24, tolerance=4):
     """Every reader gives these upright grey frames on the right clock."""
     info = probe(path)
     assert (info.height_px, info.width_px) == frames.shape[1:]
-    assert info.duration_s == pytest.approx(len(frames) / fps, abs=1.01 / fps)
+    assert info.duration_s == pytest.approx(len(frames) / fps, abs=0.002)
     pictures, times_s = frames_at(path, [0.25, 0], 160)
     assert times_s == pytest.approx([0.25, 0], abs=0.5 / fps)
     assert np.abs(pictures.mean(axis=-1) - frames[np.round(times_s * fps).astype(int)]).mean() < tolerance
     window = windows(path)[-1]
-    assert window.end_s == pytest.approx(len(frames) / fps, abs=0.002)
+    assert window.end_s == pytest.approx(info.duration_s, abs=0.002)
     assert np.abs(1.0 * window.frames - frames[np.round(window.times_s * fps).astype(int)]).mean() < tolerance
 
 
@@ -63,7 +63,7 @@ def test_pixel_aspect(encode, shot):
         ("a.avi", "mjpeg", "yuvj420p"),
         ("a.avi", "libx264", "yuv420p"),
         ("a.ts", "libx264", "yuv420p"),
-        ("a.mpg", "mpeg2video", "yuv420p"),
+        ("a.mxf", "mpeg2video", "yuv420p"),
         ("a.flv", "libx264", "yuv420p"),
         ("a.h264", "libx264", "yuv420p"),
         ("a.gif", "gif", "gray"),

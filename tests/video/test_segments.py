@@ -72,11 +72,11 @@ def test_recordings_joined_end_to_end_share_one_clock(encode, shot, tmp_path):
     ]
 
 
-@pytest.mark.parametrize("size", [(1280, 720), (646, 362)])
+@pytest.mark.parametrize("size", [(1280, 720), (500, 302)])
 def test_shrinking_averages(encode, shot, size):
     frame = shot(0, 1, size=size)[0]
-    frame[:, ::2] //= 2  # stripes that would alias
-    (window,) = read_windows(encode([frame]), GREY)
+    striped = frame + np.resize([-20, 20], size[0])  # would alias
+    (window,) = read_windows(encode([striped.astype(np.uint8)]), GREY)
     assert window.frames.shape[2] == 160
     expected = cv2.resize(frame, window.frames.shape[:0:-1], interpolation=cv2.INTER_AREA)
     assert error(window.frames[0], expected) < 3

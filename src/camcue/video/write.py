@@ -14,7 +14,8 @@ def write_video(path: str | Path, frames_rgb: Iterable[np.ndarray], fps: float, 
     with iio.imopen(Path(path), "w", plugin="pyav", container="mp4") as video:
         video.init_video_stream("libx264", fps=float(fps), pixel_format="yuv420p")
         # imageio has no public way to reach the encoder. It converts by BT.601, which players must be told.
-        video._video_stream.options = {"crf": str(quality), "preset": "veryfast", "colorspace": "smpte170m"}
+        options = {"crf": str(quality), "preset": "veryfast", "colorspace": "smpte170m"}
+        video._video_stream.options = options  # type: ignore[union-attr]
         for frame in frames_rgb:
             video.write_frame(frame[: frame.shape[0] & ~1, : frame.shape[1] & ~1])  # yuv420p needs even sides
 
