@@ -82,6 +82,16 @@ def test_no_duration_in_the_header(encode, shot):
     assert_shows(path, frames)
 
 
+def test_an_edit_list_that_trims_the_end(encode, shot):
+    frames = shot(0, 144)
+    path = encode(frames, setup=lambda s: setattr(s.codec_context, "gop_size", 12))
+    data = bytearray(path.read_bytes())
+    length_at = data.rindex(b"elst") + 12
+    data[length_at : length_at + 4] = (3750).to_bytes(4)  # milliseconds
+    path.write_bytes(data)
+    assert_shows(path, frames[:90])
+
+
 def test_a_size_change_midway_keeps_the_first_size(encode, shot, tmp_path):
     frames = shot(0, 48)
     parts = encode(frames[:24], "a.ts"), encode(frames[24:].repeat(2, 1).repeat(2, 2), "b.ts")

@@ -57,7 +57,7 @@ class Display:
         if color or not plain or min(self._stored_px) < 1 << halvings:
             return self._convert(frame, (width, height), color)
         plane = frame.planes[0]
-        luma = np.asarray(plane, np.uint8).reshape(-1, plane.line_size)
+        luma: np.ndarray = np.asarray(plane, np.uint8).reshape(-1, plane.line_size)
         luma = luma[: height << halvings, : width << halvings]
         for _ in range(halvings):
             luma = cv2.resize(luma, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)

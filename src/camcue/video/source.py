@@ -36,8 +36,8 @@ class Decoded:
 class _Clock:
     """Turns a stream's stamps, which may start late, be absent or restart, into rising seconds from zero."""
 
-    def __init__(self, tick_s: float, usual_length_s: float) -> None:
-        self._tick_s, self._usual_length_s = tick_s, usual_length_s
+    def __init__(self, tick_s: float, fps: float) -> None:
+        self._tick_s, self._usual_length_s = tick_s, 1 / fps
         self._origin_s = math.inf
         self.time_s, self.end_s = -math.inf, 0.0
 
@@ -47,7 +47,7 @@ class _Clock:
         if stamp is not None and time_s <= self.time_s - _MAX_LOSS_S:
             # The first stamp, or recordings joined end to end.
             self._origin_s, time_s = stamp * self._tick_s - self.end_s, self.end_s
-        if stamp is not None and time_s < self.time_s + _MIN_STEP_S:
+        elif stamp is not None and time_s < self.time_s + _MIN_STEP_S:
             return False
         self.time_s = round(time_s, 6)
         length_s = length * self._tick_s if length else self._usual_length_s
@@ -83,13 +83,12 @@ class Source:
 
     def frames(self, long_side_px: int) -> Iterator[Decoded]:
         """At least one frame, in rising time; `long_side_px` is the size that they will be shrunk to."""
-        clock, count = self._clock(), 0
+        clock = _Clock(self._tick_s, self.fps)
         by_dts = self._container.format.name == "avi"  # it stores no presentation times
         for frame in self._decode(long_side_px):
             if clock.advance(frame.dts if by_dts else frame.pts, frame.duration):
-                count += 1
                 yield Decoded(clock.time_s, clock.end_s, frame)
-        if not count:
+        if not clock.end_s:
             raise self._error("has no video frame that can be decoded")
         # Matroska keeps its index at the end, so only its stated length shows that some is missing.
         stated_s = (self._container.duration or 0) / av.time_base
@@ -100,20 +99,20 @@ class Source:
         """From the packets, since a header may lack it or give that of a longer sound track."""
         shown = (packet for packet in self._packets() if not packet.is_discard)
         if not {"mov", "matroska"} & set(self._container.format.name.split(",")):
-            clock = self._clock()  # no index, and times that may restart or be absent: walk it all
+            # No index, and times that may restart or be absent: walk it all.
+            clock = _Clock(self._tick_s, self.fps)
             for packet in shown:
                 clock.advance(packet.dts, packet.duration)
             return clock.end_s
         head = list(islice(shown, 32))  # enough to undo any reordering
         start = min((packet.pts or 0 for packet in head), default=0)
+        # To a key frame near the end, but not one that an edit list has trimmed away.
+        near_end = (self._stream.duration or 2**62) - round(1 / self._tick_s)
         with suppress(av.FFmpegError):
-            self._container.seek(2**62, stream=self._stream)  # the last key frame
+            self._container.seek(start + max(0, near_end), stream=self._stream)
         tail = (packet for packet in self._packets() if not packet.is_discard)
         ends = ((p.pts or 0) + (p.duration or 1 / self.fps / self._tick_s) for p in chain(head, tail))
         return round((max(ends, default=start) - start) * self._tick_s, 6)
-
-    def _clock(self) -> _Clock:
-        return _Clock(self._tick_s, 1 / self.fps)
 
     def _decode(self, long_side_px: int) -> Iterator[av.VideoFrame]:
         """Passes over a few bad packets, as a player would."""
