@@ -43,10 +43,18 @@ def label_all(label: Callable[[Path], Timeline], videos: Sequence[Path], jobs: i
     if min(jobs, len(videos)) <= 1:
         yield from map(attempt, videos)
         return
-    # Spawned, since a forked child can hang in a thread pool that its parent started.
-    context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(min(jobs, len(videos)), context, initializer=_start_worker) as pool:
+    with worker_pool(min(jobs, len(videos))) as pool:
         yield from pool.map(attempt, videos)
+
+
+def worker_pool(jobs: int) -> ProcessPoolExecutor:
+    # Spawned, since a forked child can hang in a thread pool that its parent started.
+    return ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), initializer=_start_worker)
+
+
+def cores() -> int:
+    """How many this process may use, which a container or a scheduler may limit."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _attempt(label: Callable[[Path], Timeline], video: Path) -> Result:

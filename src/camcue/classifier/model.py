@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Self
 
 import torch
-from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
@@ -74,9 +73,7 @@ class MotionClassifier(nn.Module):
         try:
             settings = json.loads((folder / _CONFIG).read_bytes())
             if (version := settings.pop("format")) != CHECKPOINT_FORMAT:
-                raise ModelError(
-                    f"{id_or_folder} has checkpoint format {version}; upgrade camcue to read it."
-                )
+                raise ValueError(f"its format is {version}, so upgrade camcue to read it.")
             settings["primitives"] = tuple(settings["primitives"])
             if unknown := set(settings["primitives"]) - set(PRIMITIVES):
                 raise ValueError(f"unknown primitives {sorted(unknown)}")
@@ -85,7 +82,7 @@ class MotionClassifier(nn.Module):
             for name in [name for name in weights if name.startswith(_BACKBONE_PREFIX)]:
                 model.backbone_weights[name.removeprefix(_BACKBONE_PREFIX)] = weights.pop(name)
             model.load_state_dict(weights, strict=True)
-        except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
+        except Exception as error:  # json, safetensors and torch between them raise every kind
             cause = (
                 f"its config has no {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
             )

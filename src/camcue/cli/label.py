@@ -1,6 +1,5 @@
 """Label the camera's motion in each second of videos."""
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from camcue.cli.options import add_backbone_options, labeller, positive_int
-from camcue.corpus import find_videos, label_all
+from camcue.corpus import cores, find_videos, label_all
 from camcue.errors import CamcueError
 from camcue.motion.exports import Failure, Result, write_results
 
@@ -27,8 +26,7 @@ def run(args: Namespace) -> int:
     videos = find_videos(args.paths)
     if args.output and args.output.suffix.lower() == ".vtt" and len(videos) > 1:
         raise CamcueError(f"A .vtt file holds the subtitles of one video, but there are {len(videos)}.")
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    jobs = args.jobs or (cores if args.backbone == "tracks" else 1)  # one VGGT fills a GPU
+    jobs = args.jobs or (cores() if args.backbone == "tracks" else 1)  # one VGGT fills a GPU
     failures = []
 
     def reported() -> Iterator[Result]:

@@ -14,7 +14,7 @@ from torch import Tensor
 from camcue.cues.tracks.flow import PIXEL, Flow, flat_basis, scene_nearness, squared, typical_length
 from camcue.motion.rules import DOLLY, PAN, SLIDING_AXES, TILT, TRUCK
 
-_ROUNDS = 9
+_ROUNDS = 7
 
 
 @dataclass(frozen=True)
@@ -51,14 +51,14 @@ def adjust(flow: Flow, guess: Guess) -> Solution:
     bend_guess = (2 * guess.focals[:, None]) ** -2
     pace = (squared(flow.uv) * trust).sum(3).div(trust.sum(3) + 1e-6).sqrt() + 0.02 * PIXEL  # (B, S, 1)
     spreads = pace * pace.new_tensor([3, 3, 3, 0.6, 0.6, 1.0, 1.0])
-    spreads[..., 6] *= 0.002 + guess.zoom[:, None] ** 2
-    stiffness = torch.cat([spreads.flatten(1), 0.25 * bend_guess], dim=1) ** -2
+    spreads[..., 6] *= 0.002 + guess.zoom[:, None]
+    stiffness = torch.cat([spreads.flatten(1), 0.6 * bend_guess], dim=1) ** -2
     expected = torch.cat([torch.zeros_like(spreads).flatten(1), bend_guess], dim=1)
     nearness_guess = guess.inverse_depths[:, None, None] / (1 + bend_guess[..., None, None] * reach).sqrt()
     nearness_stiffness = (0.3 + 0.5 * nearness_guess) ** -2
 
     state, nearness = expected, nearness_guess  # nearness is inverse distance, which turning keeps
-    weights = trust / pace[..., None] ** 2 * 50
+    weights = trust / (0.03 * pace[..., None]) ** 2
     for index in range(_ROUNDS + 1):
         motion, bend = state[:, :-1].view(batch, steps, 7, 1, 1), state[:, -1:, None, None]
         to_inverse_depth = _inverse_depth_factors(flow, motion[..., 0], bend, nearness)
@@ -127,5 +127,5 @@ def _weigh(flow: Flow, residuals: Tensor, trust: Tensor, pace: Tensor, width: fl
     errors = squared(residuals) / noisiness
     variance = typical_length(errors, trust) ** 2 + (0.01 * PIXEL) ** 2
     cauchy = 1 / (1 + (errors + flow.track_mean(errors)) / (2 * width**2 * variance))
-    # Errors are alike between neighbours and between steps, so each counts as a fraction of one.
-    return trust * cauchy**2 / (4 * variance * noisiness)
+    # Each step has its own prior although the steps are alike, so the tracks count extra to make up for it.
+    return 5 * trust * cauchy / (variance * noisiness)
