@@ -1,0 +1,86 @@
+"""The demo's models, which may load while the page is already up."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager
+from functools import partial
+from threading import RLock
+from typing import Any
+
+import torch
+
+from camcue.errors import CamcueError, ModelError
+from camcue.labelling import Labeller
+from camcue.language.contract import VideoLLM
+
+logger = logging.getLogger(__name__)
+
+# While transformers builds a model, it changes the default dtype of every thread. Hold this to label.
+default_dtype_lock = RLock()
+
+
+def offered_backbones(backbone: str | None, weights: str | None) -> tuple[str, ...]:
+    """What visitors may choose from, the default first."""
+    vggt = backbone == "vggt" if backbone else bool(weights) or torch.cuda.is_available()
+    return ("vggt", "tracks") if vggt else ("tracks",)
+
+
+class Models:
+    """A future for each model, which `load` fills with the model or with a `CamcueError`."""
+
+    def __init__(
+        self,
+        backbones: Sequence[str],
+        checkpoint: str | None = None,
+        weights: str | None = None,
+        model: str | None = None,
+        server: str | None = None,
+    ) -> None:
+        """`checkpoint` and `weights` belong to the first of the `backbones`."""
+        self.labellers: dict[str, Future[Labeller]] = {name: Future() for name in backbones}
+        self.videollm: Future[VideoLLM] = Future()
+        default, *others = backbones
+        self._loads: list[tuple[str, Future[Any], Callable[[], Any]]] = [  # the quickest first
+            *((name, self.labellers[name], partial(Labeller, name)) for name in others),
+            (default, self.labellers[default], partial(Labeller, default, checkpoint, weights)),
+            ("the language model", self.videollm, partial(_load_videollm, model, server)),
+        ]
+
+    def load(self) -> None:
+        for name, future, load in self._loads:
+            try:
+                future.set_result(load())
+            except CamcueError as error:
+                logger.warning("%s", error)
+                future.set_exception(error)
+            except Exception:  # or visitors would wait for ever
+                logger.exception("Cannot load %s.", name)
+                future.set_exception(ModelError(f"Cannot load {name}; the server's log says why."))
+
+
+def _load_videollm(model: str | None, server: str | None) -> VideoLLM:
+    from camcue.language.models import load_model  # importing transformers takes seconds
+
+    with _dtype_changes_locked():
+        return load_model(model, server)
+
+
+@contextmanager
+def _dtype_changes_locked() -> Iterator[None]:
+    """Hold the lock only while the default is not float32, so that labelling never waits for a download."""
+    set_default_dtype = torch.set_default_dtype
+
+    def set_under_lock(dtype: torch.dtype, /) -> None:
+        was_usual, is_usual = torch.get_default_dtype() == torch.float32, dtype == torch.float32
+        if was_usual and not is_usual:
+            default_dtype_lock.acquire()
+        set_default_dtype(dtype)
+        if is_usual and not was_usual:
+            default_dtype_lock.release()
+
+    torch.set_default_dtype = set_under_lock
+    try:
+        yield
+    finally:
+        torch.set_default_dtype = set_default_dtype
