@@ -67,8 +67,8 @@ def main() -> None:
         counts = {result.prompts[c]: len(tokenize(text)) for c, text in result.texts.items()}
         _, plain_s, plain_cpu_s = timed(separately, stock, processor, part, counts)
         print(
-            f"| {result.guidance} | {', '.join(map(str, counts.values()))} | {plain_s:.1f} s | {ours_s:.1f} s "
-            f"| {plain_s / ours_s:.1f}x | {plain_cpu_s / ours_cpu_s:.1f}x |"
+            f"| {result.guidance} | {', '.join(map(str, counts.values()))} | {plain_s:.1f} s "
+            f"| {ours_s:.1f} s | {plain_s / ours_s:.1f}x | {plain_cpu_s / ours_cpu_s:.1f}x |"
         )
 
 

@@ -16,7 +16,8 @@ DETERMINER = r"a|an|the|his|her|its|their|some|several|various|two|three"
 FUNCTION_WORD = (
     rf"{DETERMINER}|and|or|but|with|without|of|in|on|at|to|from|by|for|as|that|which|who|while|is|are|has|have"
     r"|near|next|behind|over|above|under|through|against|around|across|along|into|towards?|visible|\w+ly"
-    r"|\w{3,}ing (?=\w)|\w{3,}ed|(?:appear|show|showcase|feature|capture|begin|suggest|stand|remain|seem|move)s"
+    r"|(?!building|ceiling)\w{3,}ing|\w{3,}ed"
+    r"|(?:appear|show|showcase|feature|capture|begin|suggest|stand|remain|seem|move)s"
 )
 NOUN_PHRASE = re.compile(rf"\b(?:{DETERMINER})(?: (?!(?:{FUNCTION_WORD})\b)([a-z-]+))+")
 NOT_THINGS = {"video", "scene", "shot", "frame", "camera", "view", "background", "foreground", "setting"}
@@ -67,9 +68,7 @@ def main() -> None:
             tallies[column].append(tally(text, texts["baseline"], forced_words, timeline))
 
     print(f"\n{model.name}, {len(tallies['baseline'])} clips\n")
-    print(
-        "| Text | Moves named | Phrases contradicted | Words forced | Most in a clip | Baseline's things kept |"
-    )
+    print("| Text | Moves named | Phrases contradicted | Words forced | Most in a clip | Things kept |")
     print("|---" * 6 + "|")
     for column, clips in tallies.items():
         n = sum(clips, Counter[str]())

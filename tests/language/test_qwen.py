@@ -8,11 +8,13 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from camcue.errors import ModelError
+from camcue.language.branches import Branches
 from camcue.language.describe import stream_descriptions
 from camcue.language.faithfulness import check
 from camcue.language.local import LocalModel, chat_inputs
 from camcue.language.models import load_model, load_pretrained
 from camcue.language.prose import ends_sentence
+from camcue.language.speedups import speed_up
 
 PROMPTS = ["Describe this.", "Describe it as a filmmaker would.", "Motion: [pan-left]\nDescribe it."]
 LENGTHS = [12, 5, 20]
@@ -53,8 +55,21 @@ def test_two_interleaved_requests_give_the_tokens_of_plain_calls(folder, model, 
     monkeypatch.setattr("camcue.language.branches._SPARE_TOKENS", 7)  # so that the cache has to grow
     parts = [noise_part([0.5, 1.5]), noise_part([1, 3, 5, 7], end_s=8, side_px=128)]
     *_, together = zip(*(greedy_steps(model, part) for part in parts), strict=True)
+    assert model.network.get_decoder().config._attn_implementation == "camcue_sdpa"
     assert list(together) == [plain_tokens(folder, part) for part in parts]
     assert together[0] != together[1]
+
+
+def test_on_real_weights_the_speedups_keep_the_logits_in_the_machines_own_type(smol_name):
+    network, processor = load_pretrained(smol_name)
+    tokens = processor.tokenizer("The capital of France is", return_tensors="pt")
+    with torch.inference_mode():
+        stock = network(**tokens).logits[0, -1].float()
+    speed_up(network)
+    branches = Branches(network, {"input_ids": tokens["input_ids"][:, :2]})
+    logits = branches.extend({0: [7, 8, 9], 1: tokens["input_ids"][0, 2:].tolist()})[1]
+    assert network.get_decoder().config._attn_implementation == "camcue_sdpa"
+    assert logits.argmax() == stock.argmax() and (logits - stock).abs().mean() < 0.1
 
 
 def test_two_threads_write_what_each_writes_alone(model, noise_part, timeline_of, monkeypatch):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from math import ceil
 
 from camcue.language.phrases import find_claims
-from camcue.language.wording import predicate
+from camcue.language.wording import VERBS, predicate
 from camcue.motion.timeline import Segment
 from camcue.motion.vocabulary import excludes
 
@@ -20,11 +20,13 @@ LINKS = ("revealing", "showing", "capturing", "framing", "highlighting")
 # Words that lead only to a claim. Stopping the model here, not at the verb, leaves it a sensible way on.
 _LEADS_TO_CLAIM = re.compile(
     r"(?<!\bat the )(?<!into the )(?<!facing the )(?<!toward the )(?<!towards the )\bcamera"
+    rf"|(?:\. |\bas )the (?:{'|'.join(forms[1] for forms in VERBS.values())})\b"  # "The dollies out"
+    r"|\bfrom (?:different|various|multiple)\b"
     # A part has no cuts, but small models take each frame for one.
     r"|\b(?:scene|video|shot|view|focus|frame|perspective) "
-    r"(?:then|transitions|cuts|shifts|changes|switches)\b"
-    r"|\b(?:next|final|last|following|subsequent|second|third) (?:shot|frame|scene)"
-    r"|\bthe next\b|\ba series\b",
+    r"(?:then|continues|progresses|transitions|cuts|shifts|changes|switches)\b"
+    r"|\b(?:next|final|last|following|subsequent|second|third) (?:shot|frame|scene|part|segment)"
+    r"|\bthe next\b|\ba (?:series|sequence)\b",
     re.IGNORECASE,
 )
 _ANOTHER_MOVE = re.compile(r"[^.]*\b(?:then|before|as it)\b")  # in a cue's sentence
