@@ -10,8 +10,10 @@ import argparse
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +22,7 @@ from camcue.classifier.model import SHIPPED, MotionClassifier
 from camcue.cues.vggt.pose_tokens import FRAMES, pose_tokens
 from camcue.data.pose_noise import PoseNoise, add_pose_noise
 from camcue.motion.pose_files import read_tum
+from camcue.motion.seconds import nearest_poses, second_edges_s, take
 from camcue.motion.trajectory import CameraPath
 
 TURNS_DEG = (0.0, 0.05, 0.1, 0.2, 0.5, 1.0)
@@ -28,12 +31,8 @@ SEEDS = 10
 
 def seconds_of(path: CameraPath, depth: float) -> CameraPath:
     """A batch of the path's seconds, in scene depths."""
-    starts_s = np.arange(round(path.times_s[-1]))
-    wanted_s = np.linspace(starts_s, starts_s + 1, FRAMES, axis=1)
-    poses = np.abs(path.times_s - wanted_s[..., None]).argmin(axis=2)
-    return CameraPath(
-        path.times_s[poses], path.rotations_c2w[poses], path.positions_xyz[poses] / depth, path.focals[poses]
-    )
+    seconds = take(path, nearest_poses(path, second_edges_s(path), FRAMES))
+    return replace(seconds, positions_xyz=seconds.positions_xyz / depth)
 
 
 def score(footage: Path, rows: list[dict[str, object]]) -> dict[str, float]:
@@ -61,7 +60,7 @@ def main() -> None:
     print(f"degrees  depths  posed_f1  posed_exact  false zooms  (means of {SEEDS} seeds)")
     for turn_deg in TURNS_DEG:
         noise = PoseNoise(np.radians(turn_deg), travel_depths=np.radians(turn_deg), log_scale=0.2)
-        runs = []
+        runs: list[list[Any]] = []
         for seed in range(SEEDS):
             rng, rows = np.random.default_rng(seed), []
             for name, path in paths.items():

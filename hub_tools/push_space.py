@@ -1,14 +1,14 @@
 """Stage the demo as a self-contained folder and upload it as a Hugging Face Space."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from huggingface_hub import SpaceHardware
 
-from camcue.errors import CamcueError
-from camcue.hub.space import push_space, signed_in, stage_space
+from camcue.hub.client import signed_in
+from camcue.hub.space import push_space, stage_space
+from camcue.hub.tool import run_tool
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 
@@ -52,7 +52,4 @@ def run(args: Namespace) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        run(parse_arguments())
-    except (CamcueError, OSError) as error:
-        sys.exit(f"push_space: {error}")
+    run_tool(lambda: run(parse_arguments()))

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from camcue.api import Described, describe, label
+from camcue.api import Described, describe, label, label_poses
 from camcue.errors import CamcueError, ModelError, VideoError
 from camcue.motion.timeline import Timeline
 
@@ -18,6 +18,7 @@ __all__ = [
     "VideoError",
     "describe",
     "label",
+    "label_poses",
 ]
 
 

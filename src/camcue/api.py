@@ -6,8 +6,10 @@ import os
 from collections import deque
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from camcue.errors import CamcueError
 from camcue.motion.timeline import Timeline
 
 if TYPE_CHECKING:
@@ -40,6 +42,26 @@ def label(
     id of VGGT's. The models stay loaded for the next call. Raises `VideoError` or `ModelError`.
     """
     return _labeller(backbone, checkpoint, weights)(path)
+
+
+def label_poses(
+    path: str | os.PathLike[str],
+    *,
+    camera: str | None = None,
+    fps: float | None = None,
+    depth: float | None = None,
+) -> Timeline:
+    """What the camera does in each second of the pose file at `path`, by rule. Needs no model.
+
+    `camera` chooses one of MultiCamVideo's, `fps` is the poses a second of a file without times, and
+    `depth` is the scene's typical depth in the file's units. Raises `CamcueError`.
+    """
+    from camcue.motion.seconds import label_file
+
+    timeline, *others = label_file(Path(path), camera, fps, depth)
+    if others:
+        raise CamcueError(f"{Path(path).name} holds {len(others) + 1} cameras; choose one with `camera`.")
+    return timeline
 
 
 def describe(

@@ -3,21 +3,14 @@
 import shutil
 from pathlib import Path
 
-from huggingface_hub import HfApi, SpaceHardware, get_token
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError, HTTPError
+from huggingface_hub import HfApi, SpaceHardware
 
 from camcue.errors import CamcueError
+from camcue.hub.client import plain_errors
 
 # A Space installs nothing of ours, so it keeps the checkout's layout, in which app.py finds src/.
 _FOLDERS = ("src/camcue", "space/examples")
 _FILES = ("app.py", "LICENSE", "space/README.md", "space/requirements.txt")  # all go to the top
-
-
-def signed_in() -> HfApi:
-    """A client, if there is a token. Makes no request."""
-    if not (token := get_token()):
-        raise CamcueError("There is no Hugging Face token: run `hf auth login`, or set HF_TOKEN.")
-    return HfApi(token=token)
 
 
 def stage_space(checkout: Path, target: Path) -> None:
@@ -37,7 +30,7 @@ def push_space(hub: HfApi, staged: Path, repo_id: str, hardware: SpaceHardware |
 
     One that exists keeps its visibility, and its hardware unless `hardware` is given.
     """
-    try:
+    with plain_errors(repo_id):
         url = hub.create_repo(
             repo_id,
             repo_type="space",
@@ -55,13 +48,4 @@ def push_space(hub: HfApi, staged: Path, repo_id: str, hardware: SpaceHardware |
         )
         if hardware and hub.get_space_runtime(url.repo_id).requested_hardware != hardware:
             hub.request_space_hardware(url.repo_id, hardware)
-    except HFValidationError as error:
-        raise CamcueError(f"{repo_id} is not a Space's name, such as you/camcue.") from error
-    except HfHubHTTPError as error:
-        cause = error.server_message or error.response.reason_phrase
-        raise CamcueError(f"The Hub refused {repo_id}: {cause.rstrip('.')}.") from error
-    except HTTPError as error:
-        raise CamcueError(
-            "Cannot reach the Hugging Face Hub; check the connection and run it again."
-        ) from error
     return str(url)
