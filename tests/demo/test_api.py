@@ -1,3 +1,4 @@
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -89,3 +90,12 @@ def test_old_files_are_swept(client, clips, puppet_demo):
     sweep(puppet_demo.folder, before_s=time.time() + 1)
     assert list(puppet_demo.folder.iterdir()) == []
     assert describe(client, clips["left"])["timeline"]
+
+
+def test_the_oldest_files_go_when_room_is_short(tmp_path):
+    for changed_s, name in enumerate("cab"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "clip.mp4").write_bytes(b"1234")
+        os.utime(tmp_path / name, (changed_s, changed_s))
+    sweep(tmp_path, before_s=0, room_bytes=10)
+    assert sorted(entry.name for entry in tmp_path.iterdir()) == ["a", "b"]

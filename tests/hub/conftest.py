@@ -10,7 +10,7 @@ import sys
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 
 import pytest
 
@@ -42,16 +42,17 @@ class Hub(ThreadingHTTPServer):
         self.repos = {}  # by (type, id)
         self.blobs = {}  # by SHA-256
         self.requests = []
+        self.faults = []  # each (part of a path, status or "drop" or "drop the reply") strikes once, in turn
 
     def add(self, kind, repo_id, files):
         self.repos[kind, repo_id] = Repo(files)
 
-    def python(self, *args, token=TOKEN):
+    def python(self, *args, token=TOKEN, cwd=None):
         """Runs a client in its own process, since it reads these settings on import."""
         env = {name: value for name, value in os.environ.items() if not name.startswith(("HF_", "HUGGING"))}
         env |= {"HF_ENDPOINT": self.url, "HF_HOME": str(self.home), "HF_TOKEN": token}
-        env |= {"HF_HUB_DISABLE_XET": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
-        return subprocess.run([sys.executable, *args], env=env, capture_output=True, text=True)
+        env |= {"HF_HUB_DISABLE_XET": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "HF_UPDATE_DOWNLOAD_COUNTS": "0"}
+        return subprocess.run([sys.executable, *args], env=env, cwd=cwd, capture_output=True, text=True)
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -59,6 +60,13 @@ class Handler(BaseHTTPRequestHandler):
         path = unquote(urlsplit(self.path).path)
         self.server.requests.append((self.command, path))
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.fault = next((fault for part, fault in self.server.faults[:1] if part in path), None)
+        if self.fault:
+            del self.server.faults[0]
+        if self.fault == "drop":
+            return None
+        if isinstance(self.fault, int):
+            return self.reply({"error": "Try again"}, self.fault)
         if self.command == "POST" and self.headers["Authorization"] != f"Bearer {TOKEN}":
             return self.reply({"error": "Invalid credentials"}, 401)
         if path == "/api/repos/create":
@@ -70,7 +78,8 @@ class Handler(BaseHTTPRequestHandler):
             return self.reply({})
         for pattern, handle in {
             API + r"(?:/revision/[^/]+)?": self.info,
-            API + r"/tree/[^/]+": self.tree,
+            API + r"/tree/[^/]+(?:/(.+))?": self.tree,
+            API + r"/paths-info/[^/]+": self.paths_info,
             API + r"/preupload/[^/]+": self.preupload,
             API + r"/commit/[^/]+": self.commit,
             API + r"/(?:runtime|hardware)": self.runtime,
@@ -93,23 +102,27 @@ class Handler(BaseHTTPRequestHandler):
         self.reply({"url": f"{self.server.url}{prefix}/{repo_id}"}, 409 if existed else 200)
 
     def info(self, repo):
-        self.reply(
-            {"id": self.repo_id, "sha": repo.commit, "siblings": [{"rfilename": p} for p in repo.files]}
-        )
+        siblings, private = [{"rfilename": path} for path in repo.files], repo.visibility == "private"
+        self.reply({"id": self.repo_id, "sha": repo.commit, "siblings": siblings, "private": private})
 
-    def tree(self, repo):
-        self.reply(
-            [{"type": "file", "path": p, "size": len(d), "oid": sha1(d)} for p, d in repo.files.items()]
-        )
+    def tree(self, repo, folder):
+        self.list_files(repo, [path for path in repo.files if not folder or path.startswith(f"{folder}/")])
+
+    def paths_info(self, repo):
+        self.list_files(repo, repo.files.keys() & parse_qs(self.body.decode())["paths"])
+
+    def list_files(self, repo, paths):
+        self.reply([{"type": "file", "path": p, "size": len(repo.files[p]), "oid": sha1(repo.files[p])} for p in paths])
 
     def preupload(self, _):
         paths = [file["path"] for file in json.loads(self.body)["files"]]
-        modes = {path: "lfs" if path.endswith((".mp4", ".safetensors")) else "regular" for path in paths}
+        modes = {path: "lfs" if path.endswith((".mp4", ".parquet", ".safetensors")) else "regular" for path in paths}
         self.reply({"files": [{"path": p, "uploadMode": modes[p], "shouldIgnore": False} for p in paths]})
 
     def batch(self, _):
         actions = {"upload": {"href": f"{self.server.url}/blobs/"}}
-        self.reply({"objects": [blob | {"actions": actions} for blob in json.loads(self.body)["objects"]]})
+        blobs = json.loads(self.body)["objects"]
+        self.reply({"objects": [b if b["oid"] in self.server.blobs else b | {"actions": actions} for b in blobs]})
 
     def commit(self, repo):
         for line in self.body.splitlines():
@@ -137,6 +150,8 @@ class Handler(BaseHTTPRequestHandler):
         self.reply({}, 404, {"X-Error-Code": code})
 
     def reply(self, content, status=200, headers=None):
+        if self.fault == "drop the reply":
+            return
         data = content if isinstance(content, bytes) else json.dumps(content).encode()
         self.send_response(status)
         for name, value in {"Content-Length": len(data), **(headers or {})}.items():

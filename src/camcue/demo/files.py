@@ -14,7 +14,7 @@ from urllib.parse import quote
 import gradio as gr
 from fastapi import HTTPException, Request
 
-from camcue.demo.limits import KEEP_MINUTES
+from camcue.demo.limits import KEEP_BYTES, KEEP_MINUTES
 from camcue.motion.exports import write_results
 from camcue.motion.timeline import Timeline
 
@@ -40,11 +40,17 @@ def swept_folder() -> Iterator[Path]:
             stopped.set()
 
 
-def sweep(folder: Path, before_s: float) -> None:
-    """Delete the entries of `folder` that were last changed before that time."""
+def sweep(folder: Path, before_s: float, room_bytes: int = KEEP_BYTES) -> None:
+    """Delete the entries of `folder` last changed before that time, and the oldest if room is short."""
+    found = []
     for entry in folder.iterdir():
-        with suppress(OSError):
-            if entry.stat().st_mtime < before_s:
+        with suppress(OSError):  # an upload may be renamed meanwhile
+            size_bytes = sum(file.stat().st_size for file in (entry.iterdir() if entry.is_dir() else [entry]))
+            found.append((entry.stat().st_mtime, size_bytes, entry))
+    for changed_s, size_bytes, entry in sorted(found, reverse=True):
+        room_bytes -= size_bytes
+        if changed_s < before_s or room_bytes < 0:
+            with suppress(OSError):
                 shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
 
 

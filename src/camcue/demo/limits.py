@@ -14,6 +14,7 @@ MAX_SIZE_PX = (4096, 2304)  # any shape with no more pixels than this
 MAX_VISITORS = 8  # served at once
 MAX_WAITING = 32
 KEEP_MINUTES = 30
+KEEP_BYTES = 5 * 2**30  # of all visitors; beyond it the oldest files go early
 _MAX_DECODING_S = 180
 _SLACK_S = 0.5  # a "one minute" export often runs a few frames over
 

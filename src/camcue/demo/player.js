@@ -4,13 +4,12 @@
   const find = (selector) => document.querySelector(selector);
   const timed = (selector) => [...document.querySelectorAll(`${selector}[data-start]`)];
 
-  // Marks the last element that has begun by `time`. Returns it, and whether that is a change.
+  // Marks the last element that has begun by `time`. Returns it.
   function markCurrent(selector, time) {
     const all = timed(selector);
     const current = all.findLast((element) => element.dataset.start <= time) ?? all[0];
-    const changed = current && !current.classList.contains("current");
     for (const element of all) element.classList.toggle("current", element === current);
-    return [current, changed];
+    return current;
   }
 
   let shownTime;
@@ -20,19 +19,19 @@
     const time = find(".viewer video")?.currentTime ?? 0;
     if (!tracks || (time === shownTime && find(".span.current"))) return;
     shownTime = time;
-    find(".playhead").style.setProperty("--start", time);
+    markCurrent(".span", time);
 
-    const [shot] = markCurrent(".shot-path", time);
+    const shot = markCurrent(".shot-path", time);
     for (const svg of shot?.querySelectorAll("svg") ?? []) {
       svg.pauseAnimations();
       svg.setCurrentTime(time - shot.dataset.start);
     }
 
-    const [span, changed] = markCurrent(".span", time);
+    const playhead = find(".playhead");
+    playhead.style.setProperty("--start", time);
     const scroller = tracks.parentElement;
-    if (changed && !scroller.matches(":hover")) {
-      scroller.scrollTo({ left: span.offsetLeft - scroller.clientWidth / 4, behavior: "smooth" });
-    }
+    const x = playhead.offsetLeft - scroller.scrollLeft;
+    if ((x < 0 || x > scroller.clientWidth) && !scroller.matches(":hover")) scroller.scrollLeft += x - 20;
   }
 
   document.addEventListener("click", ({ target }) => {

@@ -55,7 +55,8 @@ def plot_shot(shot: Sequence[Segment]) -> Plot:
         wedges[name] = flat - (flat.min(axis=(0, 1)) + flat.max(axis=(0, 1))) / 2
 
     centre_px = np.array(SIZE_PX) / 2
-    px_per_depth = float(((centre_px - _MARGIN_PX) / np.abs(list(wedges.values())).max(axis=(0, 1, 2))).min())
+    half_extent = np.abs(list(wedges.values())).max(axis=(0, 1, 2)).clip(min=0.75 * reach)  # (2,)
+    px_per_depth = float(((centre_px - _MARGIN_PX) / half_extent).min())
     grid = next((step for step in _GRID_STEPS if step * px_per_depth >= _MIN_GRID_PX), _GRID_STEPS[-1])
     wedges_px = {name: centre_px + px_per_depth * wedge for name, wedge in wedges.items()}
     return Plot(times_s, wedges_px, range(0, len(times_s), _STEPS_PER_SEGMENT), grid, grid * px_per_depth)
