@@ -112,17 +112,27 @@ class Handler(BaseHTTPRequestHandler):
         self.list_files(repo, repo.files.keys() & parse_qs(self.body.decode())["paths"])
 
     def list_files(self, repo, paths):
-        self.reply([{"type": "file", "path": p, "size": len(repo.files[p]), "oid": sha1(repo.files[p])} for p in paths])
+        self.reply(
+            [
+                {"type": "file", "path": p, "size": len(repo.files[p]), "oid": sha1(repo.files[p])}
+                for p in paths
+            ]
+        )
 
     def preupload(self, _):
         paths = [file["path"] for file in json.loads(self.body)["files"]]
-        modes = {path: "lfs" if path.endswith((".mp4", ".parquet", ".safetensors")) else "regular" for path in paths}
+        modes = {
+            path: "lfs" if path.endswith((".mp4", ".parquet", ".safetensors")) else "regular"
+            for path in paths
+        }
         self.reply({"files": [{"path": p, "uploadMode": modes[p], "shouldIgnore": False} for p in paths]})
 
     def batch(self, _):
         actions = {"upload": {"href": f"{self.server.url}/blobs/"}}
         blobs = json.loads(self.body)["objects"]
-        self.reply({"objects": [b if b["oid"] in self.server.blobs else b | {"actions": actions} for b in blobs]})
+        self.reply(
+            {"objects": [b if b["oid"] in self.server.blobs else b | {"actions": actions} for b in blobs]}
+        )
 
     def commit(self, repo):
         for line in self.body.splitlines():
