@@ -51,12 +51,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="of .mp4 clips")
     parser.add_argument("--every", type=int, default=4, help="take every n-th clip in name order")
+    parser.add_argument("--skip", type=int, default=0, help="after skipping this many")
     parser.add_argument("--model", help="a Hub id or folder")
     args = parser.parse_args()
     model = load_model(args.model)
 
     tallies: dict[str, list[Counter[str]]] = defaultdict(list)
-    for clip in sorted(args.folder.glob("*.mp4"))[:: args.every]:
+    for clip in sorted(args.folder.glob("*.mp4"))[args.skip :: args.every]:
         timeline = camcue.label(clip)
         frames = sample_frames(clip, timeline, model)
         *_, guided = stream_descriptions(model, frames, timeline)

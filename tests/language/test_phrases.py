@@ -151,7 +151,7 @@ def test_a_paragraph_answers_for_its_own_time_range(timeline_of):
         (" a road that the camera", True),
         (" a road, then", True),
         (" a road. It zooms", True),
-        (" a road. As the dollies", True),
+        (" a road. The dollies", True),
         (" a road. The scene transitions", True),
     ],
 )

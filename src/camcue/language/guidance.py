@@ -20,12 +20,14 @@ LINKS = ("revealing", "showing", "capturing", "framing", "highlighting")
 # Words that lead only to a claim. Stopping the model here, not at the verb, leaves it a sensible way on.
 _LEADS_TO_CLAIM = re.compile(
     r"(?<!\bat the )(?<!into the )(?<!facing the )(?<!toward the )(?<!towards the )\bcamera"
-    rf"|(?:\. |\bas )the (?:{'|'.join(forms[1] for forms in VERBS.values())})\b"  # "The dollies out"
-    r"|\bfrom (?:different|various|multiple)\b"
+    rf"|\. the (?:dolly|{'|'.join(forms[1] for forms in VERBS.values())})\b"  # "The dollies out"
+    r"|\b(?:panning|tilting|(?:pan|tilt|dolly|truck|crane|arc|roll)-|the final\b)"
+    r"|\. (?:as|throughout|the video)\b|\bfrom (?:different|various|multiple)\b"
     # A part has no cuts, but small models take each frame for one.
     r"|\b(?:scene|video|shot|view|focus|frame|perspective) "
-    r"(?:then|continues|progresses|transitions|cuts|shifts|changes|switches)\b"
-    r"|\b(?:next|final|last|following|subsequent|second|third) (?:shot|frame|scene|part|segment)"
+    r"(?:then|begins|starts|opens|continues|concludes|transitions|cuts|shifts|changes|switches)\b"
+    r"|\b(?:last|following|subsequent|second|third) (?:shot|frame|scene|part|segment)"
+    r"|\bthe scene (?!is|has|features|captures|conveys|remains|suggests|appears|takes|includes)\w+s\b"
     r"|\bthe next\b|\ba (?:series|sequence)\b",
     re.IGNORECASE,
 )

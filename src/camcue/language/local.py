@@ -40,9 +40,9 @@ class LocalModel:
         self._lock = threading.Lock()  # held for a step, never across a yield, so requests take turns
 
     def write(self, part: Part, requests: Sequence[Request]) -> Generator[list[Draft], None, None]:
-        writers = [Writer(request, self.processor.tokenizer, self._end_tokens) for request in requests]
         try:
             with self._lock:
+                writers = [Writer(asked, self.processor.tokenizer, self._end_tokens) for asked in requests]
                 branches, tokens = self.start(part, [request.prompt for request in requests])
             while tokens:
                 with self._lock:

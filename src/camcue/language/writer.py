@@ -45,7 +45,7 @@ class Writer:
         token = self._choose(logits)
         if self._starts_sentence(token):
             self._sentence_tokens = 0
-            if self._cues:
+            if self._cues and self._has_set_the_scene():
                 self._after_cue = True
                 return self._force(self._cues.pop(0))
             if token in self._end_tokens or self._has_written(self._request.words):
@@ -72,7 +72,9 @@ class Writer:
 
     def _allows(self, token: int) -> bool:
         if token in self._end_tokens:
-            return ends_sentence(self.draft.text) and self._has_written(3 * self._request.words // 4)
+            # After its last cue a model is quick to stop, with less said of the scene than in a free text.
+            least = self._request.words if self._request.cues else 3 * self._request.words // 4
+            return ends_sentence(self.draft.text) and self._has_written(least)
         text = self._text(token)
         if text == self.draft.text or _NOT_PROSE.search(text) or repeats(text):
             return False
@@ -85,6 +87,9 @@ class Writer:
         """A full stop ends a sentence unless the token clings to it, as in "3.5"."""
         apart = token in self._end_tokens or self._text(token).removeprefix(self.draft.text)[:1].isspace()
         return ends_sentence(self.draft.text) and (apart or self._sentence_tokens > _LONG_SENTENCE_TOKENS)
+
+    def _has_set_the_scene(self) -> bool:
+        return self.draft.forced_words > 0 or self._has_written(self._request.words // 3)
 
     def _has_written(self, words: int) -> bool:
         words = max(words, _OWN_PER_FORCED_WORD * self.draft.forced_words)
