@@ -2,7 +2,7 @@
 
     python benchmarks/dataset_poses.py
 
-Each scene's JSON is a hard link to one of 200 files of random moves, and is read and parsed anew; so the
+Each scene links to one of 200 with random moves, whose JSON is read and parsed anew every time; so the
 disk's speed is left out. The videos are empty, since none is opened before it is known to be kept.
 """
 
@@ -51,14 +51,16 @@ def extrinsics(seed: int) -> str:
 def write_tree(root: Path, scenes: int) -> None:
     folders = [root / "train" / LENSES[k % len(LENSES)] / f"scene{k + 1}" for k in range(scenes)]
     for k, folder in enumerate(folders):
-        poses = Path("cameras", "camera_extrinsics.json")
+        folder.mkdir(parents=True)
         for name in ("cameras", "videos"):
-            (folder / name).mkdir(parents=True)
-        for file in (poses, *(Path("videos", f"{name}.mp4") for name in CAMERAS)):
             if k < DISTINCT:
-                (folder / file).write_text(extrinsics(k) if file == poses else "")
+                (folder / name).mkdir()
             else:
-                (folder / file).hardlink_to(folders[k % DISTINCT] / file)
+                (folder / name).symlink_to(folders[k % DISTINCT] / name)
+        if k < DISTINCT:
+            (folder / "cameras" / "camera_extrinsics.json").write_text(extrinsics(k))
+            for name in CAMERAS:
+                (folder / "videos" / f"{name}.mp4").touch()
 
 
 def main() -> None:

@@ -16,7 +16,6 @@ from camcue.dataset.augment import AUGMENTATIONS, warped
 from camcue.dataset.build import Recipe, build, plan, thin
 from camcue.dataset.footage import Footage
 from camcue.dataset.rendered import Renderer
-from camcue.dataset.schema import to_row
 from camcue.dataset.store import Dataset
 from camcue.errors import CamcueError
 from camcue.motion.rules import label_path
@@ -41,6 +40,10 @@ def find(dataset, source, augmentation=""):
 
 def difference(a, b):
     return np.abs(np.asarray(a, float) - b).mean()
+
+
+def contents(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
 def test_a_segment_holds_the_frames_that_it_names(dataset, footage):
@@ -152,7 +155,7 @@ def test_the_papers_labels_leave_out_zoom(footage):
         assert "roll_cw" in labels and labels <= set(PAPER_PRIMITIVES)
 
 
-def test_a_killed_build_resumes_and_gives_the_same_data(tmp_path):
+def test_a_killed_build_resumes_and_gives_the_same_bytes(tmp_path):
     code = (
         "import sys, pathlib; from camcue.dataset import build, rendered;"
         "build.build(rendered.Renderer(12), build.Recipe(size_px=32), pathlib.Path(sys.argv[1]), 1)"
@@ -174,10 +177,7 @@ def test_a_killed_build_resumes_and_gives_the_same_data(tmp_path):
     resumed = build(Watched(12), Recipe(size_px=32), tmp_path / "killed", jobs=1)
     unbroken = build(Renderer(12), Recipe(size_px=32), tmp_path / "unbroken", jobs=2)
     assert len(scenes) < 2
-    assert resumed.manifest == unbroken.manifest and not (resumed.folder / ".partial").exists()
-    for a, b in zip(resumed.samples(), unbroken.samples(), strict=True):
-        assert (a.split, to_row(a, b"", 32)) == (b.split, to_row(b, b"", 32))
-        assert difference(resumed.frames(a.id), unbroken.frames(b.id)) < 5  # x264 is not exact at this size
+    assert contents(resumed.folder) == contents(unbroken.folder)
 
 
 def test_another_seed_gives_other_scenes_and_moves():

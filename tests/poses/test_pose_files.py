@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -105,6 +106,7 @@ def test_every_format_gives_the_same_path_and_labels(tmp_path, write):
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         lambda text: text.replace(" ", ", "),
         lambda text: text.replace(" ", ";"),
+        lambda text: re.sub(r"(?<=\d)\.(?=\d)", ",", text.replace(" ", ";")),
         lambda text: "\n" + text.replace(" ", "\t").replace("\n", "\n\n"),
         lambda text: "Take 2 of the kitchen\nfirst second third\n" + text,
     ],
@@ -175,6 +177,7 @@ def test_a_file_played_backwards_has_the_opposite_labels(tmp_path):
         ("a.txt", "0 0 0 0 0 0 0 1\n33000 0 0 0 0 0 0 1\n", "not seem to be in seconds"),
         ("a.txt", "1 0 0 0 0 1 0 0 0 0 1 0\n1 0 0 0 0 1 0 0 0 0 -1 0\n", "pose 2 is not a rotation"),
         ("a.txt", "1 1 0 0 0 0 0 0 1 a.png\n", "--fps"),
+        ("a.csv", "#N/A,0,0,0,0,0,0,1\n", "line 1 has '#N/A'"),
         ("a.json", "{", "Expecting property name"),
         ("a.json", '{"poses": []}', "it has neither"),
         ("a.json", '{"frames": [{}]}', "an entry lacks 'file_path'"),

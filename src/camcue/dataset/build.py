@@ -1,6 +1,5 @@
 """From a source to a dataset: label, rebalance, augment, film what is kept, split, pack."""
 
-import gc
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,15 +11,15 @@ from tempfile import mkdtemp
 
 from camcue.dataset.augment import augmented
 from camcue.dataset.balance import CAP, rebalance, split_by_scene
-from camcue.dataset.sample import FRAMES, SIZE_PX, Sample, digest
+from camcue.dataset.media import encode
+from camcue.dataset.sample import SIZE_PX, Sample, digest
 from camcue.dataset.schema import Manifest
-from camcue.dataset.source import Clip, Source, each
+from camcue.dataset.source import Source, each
 from camcue.dataset.store import WORK, Dataset, check_target, write_dataset
 from camcue.errors import CamcueError
 from camcue.motion.exports import Failure
 from camcue.motion.rules import RULES
 from camcue.motion.vocabulary import PRIMITIVES
-from camcue.video.write import write_video
 
 _LEFT_OUT = "left_out.json"
 
@@ -113,16 +112,8 @@ def _film(source: Source, size_px: int, work: Path, samples: Sequence[Sample]) -
             if isinstance(clip, Failure):
                 left_out.append(asdict(clip))
             else:
-                _encode(clip, scratch / f"{clip.sample.id}.mp4")
+                (scratch / f"{clip.sample.id}.mp4").write_bytes(encode(clip.frames, clip.quality))
     except CamcueError as error:
         return Failure(name, str(error))
     (scratch / _LEFT_OUT).write_text(json.dumps(left_out))
     return scratch.rename(finished)
-
-
-def _encode(clip: Clip, target: Path) -> None:
-    gc.freeze()  # imageio collects garbage twice for each file, which costs more than encoding it
-    try:
-        write_video(target, clip.frames, FRAMES - 1, clip.quality)
-    finally:
-        gc.unfreeze()

@@ -1,6 +1,5 @@
 """Reading and writing a dataset. Its folder has the same layout on disk and on the Hub."""
 
-import io
 import json
 import shutil
 from collections import Counter
@@ -12,12 +11,12 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
-import av
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from tqdm import tqdm
 
+from camcue.dataset.media import decode
 from camcue.dataset.sample import SPLITS, Sample, combination
 from camcue.dataset.schema import (
     CONFIGS,
@@ -93,8 +92,7 @@ class Dataset:
 
     def frames(self, segment_id: str) -> np.ndarray:
         """(FRAMES, size, size, 3) RGB."""
-        with av.open(io.BytesIO(self.video(segment_id)), "r", format="mp4") as container:
-            return np.stack([frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)])
+        return decode(self.video(segment_id))
 
     @cached_property
     def _places(self) -> dict[str, tuple[Path, int]]:

@@ -52,9 +52,10 @@ def read_poses(file: Path, fps: float | None = None, untimed_fps: float | None =
         first = next(iter(table.rows.values()))
         if _is_colmap_image(first):
             return {"": _colmap(table, file.parent, fps or untimed_fps)}
-        if len(first) == 19:
+        width = 8 if _tum_columns(table.header) else len(first)
+        if width == 19:
             return {"": _realestate(table.numbers(), fps)}
-        if len(first) == 12 and not _tum_columns(table.header):
+        if width == 12:
             return {"": _kitti(table.numbers(), file.with_name("times.txt"), fps, untimed_fps)}
         return {"": _tum(table, fps)}
 
@@ -77,11 +78,7 @@ def _reading(file: Path, kind: str) -> Iterator[None]:
 
 def _tum(table: Table, fps: float | None) -> Poses:
     """`seconds tx ty tz qx qy qz qw`, unless a header gives another order."""
-    values = table.numbers()
-    if columns := _tum_columns(table.header):
-        if len(table.header) != values.shape[1]:
-            raise ValueError(f"its header names {len(table.header)} columns of {values.shape[1]}")
-        values = values[:, columns]
+    values = table.numbers(_tum_columns(table.header))
     if values.shape[1] != 8:
         raise ValueError(
             f"its lines have {values.shape[1]} numbers, not TUM's 8, KITTI's 12 or RealEstate10K's 19"
