@@ -10,6 +10,7 @@ from camcue.errors import ModelError
 from camcue.language.contract import VideoLLM
 from camcue.language.local import LocalModel
 from camcue.language.server import ServerModel
+from camcue.precision import fastest_dtype
 
 CPU_MODEL = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
 GPU_MODEL = "Qwen/Qwen2.5-VL-7B-Instruct"
@@ -48,6 +49,5 @@ def load_pretrained(name: str) -> tuple[PreTrainedModel, ProcessorMixin]:
 
 def placement() -> tuple[str, torch.dtype]:
     """The device to run on, and the smallest type that it computes with natively."""
-    if torch.cuda.is_available():
-        return "cuda", torch.bfloat16 if torch.cuda.get_device_capability()[0] >= 8 else torch.float16
-    return "cpu", torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    return device, fastest_dtype(torch.device(device))
