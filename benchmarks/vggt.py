@@ -14,9 +14,10 @@ import torch
 
 from camcue.cues.vggt.cameras import GPU_BATCH_SIZE, Cameras, estimate_cameras
 from camcue.cues.vggt.model import VGGT, Sizes
-from camcue.cues.vggt.speed import compile_blocks, fastest_dtype
+from camcue.cues.vggt.speed import compile_blocks
 from camcue.cues.vggt.weights import load_vggt
 from camcue.errors import ModelError
+from camcue.precision import fastest_dtype
 from camcue.video.segments import Window
 
 FRAMES = 8

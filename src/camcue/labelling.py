@@ -12,8 +12,7 @@ from camcue.classifier.model import SHIPPED, MotionClassifier
 from camcue.cues import BACKBONES
 from camcue.cues.contract import Backbone
 from camcue.errors import ModelError
-from camcue.motion.timeline import Segment, Timeline
-from camcue.motion.vocabulary import ARC_PARTS, AXES
+from camcue.motion.timeline import Segment, Timeline, labelled_rates
 from camcue.video.segments import Window, read_windows
 
 
@@ -67,18 +66,9 @@ class Labeller:
             known = bool(cues.measured[index])
             labels = label_sets[index] if known else ()
             scores = dict(zip(config.primitives, (logits[index].sigmoid() * known).tolist(), strict=True))
-            rates = _labelled_rates(labels, cues.rates[index].tolist())
+            rates = labelled_rates(labels, cues.rates[index].tolist())
             segments.append(Segment(window.shot, window.start_s, window.end_s, labels, scores, rates))
         return segments
-
-
-def _labelled_rates(labels: tuple[str, ...], rates: list[float]) -> dict[str, float]:
-    """The rates of the labelled moves; along other axes there is only noise and shake."""
-    moves = {part for name in labels for part in ARC_PARTS.get(name, (name,))}
-    return {
-        axis: rate if names[rate > 0] in moves else 0.0
-        for (axis, names), rate in zip(AXES.items(), rates, strict=True)
-    }
 
 
 def _load_backbone(classifier: MotionClassifier, weights: str | None) -> Backbone:

@@ -1,16 +1,14 @@
 import inspect
 import pickle
-from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
 import numpy as np
 import pytest
 import torch
-from transformers import AutoModel, LlamaConfig, LlamaModel
 
 from camcue.demo import limits
 from camcue.demo.analysis import Analyst, Job, gpu_seconds
-from camcue.demo.loading import Models, default_dtype_lock, offered_backbones
+from camcue.demo.loading import Models, offered_backbones
 from camcue.errors import ModelError, VideoError
 from camcue.labelling import Labeller
 from camcue.language.describe import MAX_PARTS
@@ -96,28 +94,6 @@ def test_the_motion_survives_a_model_that_cannot_load(gpu, clips, tmp_path):
     last = result(Analyst(models, gpu), clips["left"])
     (problem,) = last.problems
     assert tmp_path.name in problem and (len(last.timeline), last.descriptions) == (3, None)
-
-
-def test_labelling_is_held_only_while_a_model_is_being_built():
-    seen = []
-
-    def look(*_):
-        def is_free():
-            return default_dtype_lock.acquire(blocking=False) and not default_dtype_lock.release()
-
-        with ThreadPoolExecutor(1) as visitor:
-            seen.append((visitor.submit(torch.get_default_dtype).result(), visitor.submit(is_free).result()))
-
-    def load_model(*_):
-        look()
-        with mock.patch.object(LlamaModel, "post_init", look):
-            config = LlamaConfig(vocab_size=8, hidden_size=8, num_attention_heads=1, num_hidden_layers=0)
-            AutoModel.from_config(config, dtype=torch.bfloat16)
-        look()
-
-    with mock.patch("camcue.language.models.load_model", load_model):
-        Models(["tracks"]).load()
-    assert seen == [(torch.float32, True), (torch.bfloat16, False), (torch.float32, True)]
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,7 @@ def renamed(masks, names):
         (steady(rotvec=(0, 0.1, 0), xyz=(0.4, 0, 0)), ("pan_right", "truck_right")),
         (steady(rotvec=(0, 0.03, 0), xyz=(-0.4, 0, 0)), ("pan_right", "truck_left")),  # a distant centre
         (steady(xyz=(0, 0, -0.4), zoom=0.1), ("dolly_out", "zoom_in")),
+        (steady(xyz=(0, 0, -0.08), zoom=0.1), ("dolly_out", "zoom_in")),  # holds a near subject
         (steady(rotvec=(0.03, 0.3, 0)), ("pan_right",)),  # the tilt is drowned out
         (steady(rotvec=(0, 0.01, 0)), ("static",)),
         (steady(rotvec=(0, 0.01, 0), focal=4), ("pan_right",)),

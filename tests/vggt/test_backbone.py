@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+import torch
 
 import camcue
 from camcue.classifier.model import ClassifierConfig
 from camcue.cli.main import main
 from camcue.data.examples import write_clip
+from camcue.labelling import Labeller
 from camcue.motion.vocabulary import PAPER_PRIMITIVES, is_legal
 from camcue.video.write import write_video
 
@@ -30,6 +32,18 @@ def test_a_token_classifier_is_chosen_by_its_checkpoint(clip, tiny_checkpoint, t
     assert tuple(label(64).segments[0].scores) == PAPER_PRIMITIVES
     with pytest.raises(camcue.ModelError, match="2048-d tokens, not 64-d"):
         label(2048)
+
+
+@pytest.mark.parametrize("backbone", ["tracks", "vggt"])
+def test_the_default_dtype_does_not_matter(clip, tiny_checkpoint, backbone):
+    """transformers changes it for every thread while it loads a model, and the demo labels meanwhile."""
+    labeller = Labeller(backbone, weights=tiny_checkpoint if backbone == "vggt" else None)
+    torch.set_default_dtype(torch.bfloat16)
+    try:
+        meanwhile = labeller(clip)
+    finally:
+        torch.set_default_dtype(torch.float32)
+    assert meanwhile == labeller(clip)
 
 
 def test_black_is_unknown(tiny_checkpoint, tmp_path):

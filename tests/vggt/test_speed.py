@@ -6,6 +6,7 @@ import torch
 from camcue.cues.vggt import speed
 from camcue.cues.vggt.model import VGGT
 from camcue.cues.vggt.weights import load_vggt
+from camcue.precision import fastest_dtype
 
 
 @pytest.fixture
@@ -57,4 +58,4 @@ def test_only_long_jobs_on_an_ordinary_gpu_compile(tiny_checkpoint, monkeypatch,
 @pytest.mark.parametrize(("capability", "dtype"), [((7, 5), torch.float16), ((8, 0), torch.bfloat16)])
 def test_older_cards_get_float16(monkeypatch, capability, dtype):
     monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _device: capability)
-    assert speed.fastest_dtype(torch.device("cuda")) == dtype
+    assert fastest_dtype(torch.device("cuda")) == dtype

@@ -40,4 +40,6 @@ def decode(logits: Tensor, primitives: tuple[str, ...]) -> list[tuple[str, ...]]
 
 @cache
 def _legal_masks(primitives: tuple[str, ...]) -> Tensor:
-    return torch.tensor([[float(name in labels) for name in primitives] for labels in legal_sets(primitives)])
+    return torch.tensor(
+        [[name in labels for name in primitives] for labels in legal_sets(primitives)]
+    ).float()

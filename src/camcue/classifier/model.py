@@ -103,5 +103,5 @@ def _download(repo_id: str) -> Path:
 
 
 def _sinusoids(length: int, width: int) -> Tensor:
-    angles = torch.arange(length)[:, None] * 10_000 ** (-torch.arange(0, width, 2) / width)
+    angles = torch.arange(length)[:, None] * 10_000 ** (-torch.arange(0, width, 2).float() / width)
     return torch.stack([angles.sin(), angles.cos()], dim=2).flatten(1)

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from camcue.motion.rules import PAN, RULES, SLIDING_AXES, TRUCK
+from camcue.motion.rules import PAN, RULES, SLIDING_AXES, TRUCK, label_steps
 
 MIN_SPAN_S = 0.002  # keeps rates finite where a segment has a single frame
 RATE_UNIT = 0.02  # rates are squashed about this, near the slowest move
@@ -16,17 +16,20 @@ def squash(values: Tensor, unit: float | Tensor) -> Tensor:
 
 
 def step_tokens(steps: Tensor, span_s: Tensor, focals: Tensor) -> Tensor:
-    """Tokens (B, S, 31) from `steps` (B, S, 7) that take `span_s` (B,) behind lenses of `focals` (B,).
+    """Tokens (B, S, C) from `steps` (B, S, 7) that take `span_s` (B,) behind lenses of `focals` (B,).
 
     Each holds its own step and the whole segment's motion, in the terms that the rules compare:
-    speed, and share of the strongest move.
+    speed, and share of the strongest move. It also holds what the rules would say of these steps.
     """
+    times_s = torch.linspace(0, 1, steps.shape[1] + 1, dtype=steps.dtype) * span_s[:, None]
+    verdict = torch.from_numpy(label_steps(steps.numpy(), times_s.numpy(), focals.numpy()))
     strengths = steps / span_s[:, None, None]
     strengths[..., SLIDING_AXES] *= focals.clamp(min=1)[:, None, None]
     whole = strengths.sum(1, keepdim=True)
     strongest = whole.abs().amax(2, keepdim=True).clamp(min=RULES.min_rate / RULES.min_share)
     sizes = (whole.abs() + RULES.min_rate / 10).log()
     shared = [
+        verdict[:, None],
         squash(whole, RATE_UNIT),
         2 * squash(whole, strongest * RULES.min_share),
         (sizes - strongest.log()) / 2 + 1,

@@ -84,7 +84,7 @@ def _draw_groups(dice: Dice) -> tuple[Tensor, Tensor, Tensor]:
     width = dice.log_uniform(0.12, 1.0)
     radii[..., :1] = torch.cat([width, width * dice.uniform(0.7, 1.3) + dice.uniform(0, 0.7)], dim=2)
     # The last group is a band of sea or sky, which may also fill it.
-    band = dice.chance(0.2)
+    band = dice.chance(0.25)
     side = torch.cat([torch.zeros_like(width), torch.where(dice.chance(0.65), 1.0, -1.0)], dim=2)
     centres[..., -1:] = side
     radii[..., -1:] = band * torch.cat([torch.full_like(width, 3), dice.log_uniform(0.5, 2.2)], dim=2)

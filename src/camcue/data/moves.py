@@ -7,7 +7,7 @@ import numpy as np
 from camcue.motion.rules import CRANE, DOLLY, PAN, ROLL, SLIDING_AXES, TILT, TRUCK, ZOOM, label_masks
 from camcue.motion.trajectory import CameraPath
 
-_KINDS = {"still": 0.22, "rig": 0.43, "orbit": 0.11, "jib": 0.04, "free": 0.18, "vertigo": 0.02}
+_KINDS = {"still": 0.22, "rig": 0.4, "orbit": 0.11, "jib": 0.04, "free": 0.2, "vertigo": 0.03}
 _AXIS_ODDS = np.array([0.25, 0.16, 0.05, 0.14, 0.08, 0.21, 0.11])  # of leading a rig's move
 _FRAME_RATES = {6: 0.07, 8: 0.03, 10: 0.06, 12: 0.03, 15: 0.07, 24: 0.27, 25: 0.15, 30: 0.25, 60: 0.07}
 
@@ -31,9 +31,9 @@ def draw_moves(rng: np.random.Generator, frames: int, subject_depths: np.ndarray
     rates = _draw_rates(rng, kinds, subject_depths)
     rates[:, SLIDING_AXES] /= np.maximum(focals, 1)[:, None]  # long lenses move gently
     rates = _follow_the_horizon(rng, rates)
-    steps = _ease(rng, rates, times_s, loose=kinds == "free")
+    steps = ease(rng, rates, times_s, loose=kinds == "free")
     handheld = (kinds == "free") | (rng.random(n) < 0.35)
-    shake = _draw_shake(rng, times_s, np.abs(rates).max(axis=1)) * handheld[:, None, None]
+    shake = draw_shake(rng, times_s, np.abs(rates).max(axis=1)) * handheld[:, None, None]
     shake[..., [PAN, TILT]] /= np.maximum(focals, 1)[:, None, None]
 
     intended = CameraPath.from_steps(times_s, steps, focals)
@@ -94,7 +94,7 @@ def _follow_the_horizon(rng: np.random.Generator, rates: np.ndarray) -> np.ndarr
     return pitched
 
 
-def _ease(rng: np.random.Generator, rates: np.ndarray, times_s: np.ndarray, loose: np.ndarray) -> np.ndarray:
+def ease(rng: np.random.Generator, rates: np.ndarray, times_s: np.ndarray, loose: np.ndarray) -> np.ndarray:
     """Steps (B, T - 1, 7) that speed up, slow down, start or stop; `loose` ones wander on every axis."""
     n = len(rates)
     phase = ((times_s[:, 1:] + times_s[:, :-1]) / times_s[:, -1:] - 1)[..., None]  # (B, T - 1, 1) in -1..1
@@ -109,7 +109,7 @@ def _ease(rng: np.random.Generator, rates: np.ndarray, times_s: np.ndarray, loos
     return (rates[:, None] * pace + amounts[:, None] * wander) * np.diff(times_s)[..., None]
 
 
-def _draw_shake(rng: np.random.Generator, times_s: np.ndarray, speeds: np.ndarray) -> np.ndarray:
+def draw_shake(rng: np.random.Generator, times_s: np.ndarray, speeds: np.ndarray) -> np.ndarray:
     """Steps (B, T - 1, 7) of a hand's tremor and sway, which grow with the move."""
     n = len(times_s)
     hertz = np.exp(rng.uniform(np.log(0.5), np.log(7), (n, 1, 7, 3)))

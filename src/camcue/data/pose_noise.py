@@ -33,6 +33,7 @@ def add_pose_noise(rng: np.random.Generator, path: CameraPath, noise: PoseNoise)
     mix = rng.uniform(0, np.pi / 2, (n, 1, 1))
     errors = np.cos(mix) * white + np.sin(mix) * drift
     turns, shifts, lens = errors[..., :3] * turn_rad, errors[..., 3:6] * travel, errors[..., 6:]
+    lens = lens + np.linspace(-1, 1, frames)[:, None] * rng.standard_cauchy((n, 1, 1))  # it may creep, too
     lens = (
         (lens - lens.mean(axis=1, keepdims=True))
         / np.ptp(lens, axis=1, keepdims=True)

@@ -15,6 +15,7 @@ from camcue.cues.tracks.tracker import FRAMES, MAX_TRACKS
 from camcue.data.dice import Dice
 from camcue.data.layout import Layout, draw_layout
 from camcue.data.moves import draw_moves
+from camcue.motion.rules import ROLL, ZOOM
 from camcue.motion.trajectory import CameraPath
 
 _MIDDLE = FRAMES // 2
@@ -54,7 +55,10 @@ def simulate(seed: int | tuple[int, ...], n: int) -> Simulation:
 
     still = _project(dice, layout.xy, inverse_depths, births, moves.path)
     camera_flow = still.diff(dim=1)
-    own_flow, unrest = _move_things(dice, layout, camera_flow, times_s)
+    # No subject can keep up with a roll or a zoom.
+    leads = np.isin(np.abs(moves.rates).argmax(axis=1), [ROLL, ZOOM])
+    can_follow = layout.followable & ~torch.from_numpy(leads).view(-1, 1, 1, 1)
+    own_flow, unrest = _move_things(dice, layout, inverse_depths, camera_flow, times_s, can_follow)
     flow = _mistrack(dice, camera_flow + own_flow, layout.xy) + _flicker(dice) * flickers
     flow = flow * (times_s.diff(dim=1) > 0)  # a repeated frame is exactly still
     flow = torch.where(layout.overlay, 0.02 * PIXEL * dice.noise(flow) * dice.uniform(), flow)
@@ -101,7 +105,14 @@ def _project(dice: Dice, xy: Tensor, inverse_depths: Tensor, births: Tensor, pat
     return picture + lag * torch.gradient(picture, dim=1)[0]
 
 
-def _move_things(dice: Dice, layout: Layout, camera_flow: Tensor, times_s: Tensor) -> tuple[Tensor, Tensor]:
+def _move_things(
+    dice: Dice,
+    layout: Layout,
+    inverse_depths: Tensor,
+    camera_flow: Tensor,
+    times_s: Tensor,
+    can_follow: Tensor,
+) -> tuple[Tensor, Tensor]:
     """The flow that subjects, crowds, water and clouds add, and the extra chance a step of losing each."""
     groups = layout.centres.shape[3]
 
@@ -110,7 +121,8 @@ def _move_things(dice: Dice, layout: Layout, camera_flow: Tensor, times_s: Tenso
 
     step_s = times_s.diff(dim=1)
     pace = camera_flow.abs().mean((1, 2, 3), keepdim=True) * (FRAMES - 1)
-    active = dice.chance(0.72, tracks=groups) & dice.chance(0.85)
+    # A fixed camera is nearly always pointed at something that moves.
+    active = dice.chance(0.7, tracks=groups) & dice.chance(torch.where(pace > 0.02, 0.55, 0.92))
     speed = dice.log_uniform(0.006, 0.7, tracks=groups)
     speed = torch.where(dice.chance(0.25, tracks=groups), speed / 3 + pace, speed) * active
 
@@ -118,7 +130,10 @@ def _move_things(dice: Dice, layout: Layout, camera_flow: Tensor, times_s: Tenso
     sizes = torch.tensor([1.0, 0.55, 0.45, 0.5, 0.3, 0.3, 0.5, 0.35]).view(1, 1, 8, 1)
     hertz = dice.log_uniform(0.15, 2.0, channels=8, tracks=groups)
     swing = torch.sin(6.283 * (hertz * times_s[:, 1:] + dice.uniform(channels=8, tracks=groups)))
-    steady = dice.chance(0.5, tracks=groups)
+    steady = dice.chance(0.5 + 0.3 * layout.fluid, tracks=groups)
+    sizes = torch.where(
+        layout.fluid & (sizes < 1), sizes * dice.uniform(tracks=groups), sizes
+    )  # mostly sideways
     rates = (
         dice.normal(channels=8, tracks=groups) * sizes * torch.where(steady, 1 + 0.25 * swing, 1.5 * swing)
     )
@@ -130,17 +145,20 @@ def _move_things(dice: Dice, layout: Layout, camera_flow: Tensor, times_s: Tenso
 
     # Limbs, walkers and ripples also go their own ways.
     loose = torch.where(
-        layout.fluid, dice.uniform(0.1, 1.5, tracks=groups), 0.4 * dice.uniform(tracks=groups) ** 3
+        layout.fluid, dice.log_uniform(0.1, 1.5, tracks=groups), 0.4 * dice.uniform(tracks=groups) ** 3
     )
     each = dice.normal(channels=2, tracks=MAX_TRACKS) + dice.noise(own) * spread(
         dice.uniform(0, 1.5, tracks=groups)
     )
     heavy = (0.6 * dice.normal(tracks=MAX_TRACKS)).exp()
     own += each * heavy * spread(loose * speed) * step_s
+    # A river or a road flows faster where it is nearer, which looks much like parallax.
+    receding = spread((layout.fluid & dice.chance(0.7, tracks=groups)).float())
+    own *= 1 + receding * (inverse_depths.clamp(max=3) - 1)
 
     # A followed subject stays where it is in the picture, but for its own fidgeting.
     followed = torch.zeros_like(speed)
-    followed[..., :1] = dice.chance(0.3) * active[..., :1] * (pace > 0.01) * layout.followable
+    followed[..., :1] = dice.chance(0.3) * active[..., :1] * (pace > 0.01) * can_follow
     own = own * (1 - spread(followed * (1 - (0.3 * pace + 0.02) / (speed + 1e-6)).clamp(min=0)))
     own -= spread(followed * dice.uniform(0.8, 1.1).clamp(max=1)) * camera_flow
     return own, spread(active * (loose * dice.uniform(0, 0.3, tracks=groups) + 0.15 * speed))
@@ -152,7 +170,7 @@ def _mistrack(dice: Dice, flow: Tensor, xy: Tensor) -> Tensor:
     # Stabilisers, lenses and generated video bend the picture a little.
     x, y = xy.split(1, dim=2)
     fields = torch.cat([x, y, x * y, x * x - 0.3, y * y - 0.1, (4 * x + dice.normal()).sin() / 2], dim=2)
-    mix = dice.normal(channels=2, tracks=6) * dice.log_uniform(0.002, 0.08) * dice.chance(0.5)
+    mix = dice.normal(channels=2, tracks=6) * dice.log_uniform(0.002, 0.07) * dice.chance(0.35)
     flow = flow + (mix @ fields) * squared(flow).mean(3, keepdim=True).sqrt()
 
     # A point on an edge slides along it; one on a compressed plain area lags behind.

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from camcue.data.examples import scripted_path
-from camcue.data.moves import _draw_shake, _ease
+from camcue.data.moves import draw_shake, ease
 from camcue.data.render import KINDS, make_scene, render
 from camcue.dataset.sample import FRAMES, Sample
 from camcue.dataset.source import Clip, each
@@ -86,8 +86,8 @@ def _draw_path(rng: np.random.Generator, labels: tuple[str, ...]) -> CameraPath:
         speeds = np.exp(rng.uniform(np.log(0.3), np.log(1.7), (_TRIES, 1)))
         rates = natural * speeds * rng.uniform(0.65, 1.35, (_TRIES, len(natural)))
         rates[:, SLIDING_AXES] /= np.maximum(focals, 1)[:, None]  # long lenses move gently
-        steps = _ease(rng, rates, times_s, loose=np.zeros(_TRIES, bool))
-        shake = _draw_shake(rng, times_s, np.abs(rates).max(axis=1)) * (rng.random((_TRIES, 1, 1)) < 0.4)
+        steps = ease(rng, rates, times_s, loose=np.zeros(_TRIES, bool))
+        shake = draw_shake(rng, times_s, np.abs(rates).max(axis=1)) * (rng.random((_TRIES, 1, 1)) < 0.4)
         shake[..., [PAN, TILT]] /= np.maximum(focals, 1)[:, None, None]
         meant, filmed = (CameraPath.from_steps(times_s, moves, focals) for moves in (steps, steps + shake))
         for k, pair in enumerate(zip(label_sets(meant, 1.0), label_sets(filmed, 1.0), strict=True)):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from camcue.demo.limits import admit, within_limits
-from camcue.demo.loading import Models, default_dtype_lock
+from camcue.demo.loading import Models
 from camcue.errors import CamcueError
 from camcue.language.describe import Descriptions, sample_frames, stream_descriptions
 from camcue.language.parts import Part
@@ -113,8 +113,7 @@ class Analyst:
             yield from self._describe(job, timeline)
 
     def _label(self, job: Job) -> Timeline:
-        with default_dtype_lock:
-            return _loaded(self._models.labellers[job.backbone]).label_windows(job.name, job.windows)
+        return _loaded(self._models.labellers[job.backbone]).label_windows(job.name, job.windows)
 
     def _add_frames(self, job: Job, clip: Path) -> Generator[Change, None, Job]:
         """The job with what the language model will see; or as it was, if the clip cannot be described."""

@@ -1,11 +1,9 @@
 """The demo's models, which may load while the page is already up."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
 from functools import partial
-from threading import RLock
 from typing import Any
 
 import torch
@@ -15,9 +13,6 @@ from camcue.labelling import Labeller
 from camcue.language.contract import VideoLLM
 
 logger = logging.getLogger(__name__)
-
-# While transformers builds a model, it changes the default dtype of every thread. Hold this to label.
-default_dtype_lock = RLock()
 
 
 def offered_backbones(backbone: str | None, weights: str | None) -> tuple[str, ...]:
@@ -62,25 +57,4 @@ class Models:
 def _load_videollm(model: str | None, server: str | None) -> VideoLLM:
     from camcue.language.models import load_model  # importing transformers takes seconds
 
-    with _dtype_changes_locked():
-        return load_model(model, server)
-
-
-@contextmanager
-def _dtype_changes_locked() -> Iterator[None]:
-    """Hold the lock only while the default is not float32, so that labelling never waits for a download."""
-    set_default_dtype = torch.set_default_dtype
-
-    def set_under_lock(dtype: torch.dtype, /) -> None:
-        was_usual, is_usual = torch.get_default_dtype() == torch.float32, dtype == torch.float32
-        if was_usual and not is_usual:
-            default_dtype_lock.acquire()
-        set_default_dtype(dtype)
-        if is_usual and not was_usual:
-            default_dtype_lock.release()
-
-    torch.set_default_dtype = set_under_lock
-    try:
-        yield
-    finally:
-        torch.set_default_dtype = set_default_dtype
+    return load_model(model, server)

@@ -23,7 +23,7 @@ class Rules:
     min_rate: float = 0.015  # 0.86 degrees a second
     min_share: float = 0.25  # of the strongest move's rate
     min_steadiness: float = 2.5  # a move's extent over its RMS wobble about a constant rate
-    arc_pivot_depths: tuple[float, float] = (0.15, 2.0)  # how far ahead an arc's centre may lie
+    pivot_depths: tuple[float, float] = (0.15, 2.0)  # how far ahead an arc or a dolly zoom holds its subject
 
 
 RULES = Rules()
@@ -31,22 +31,34 @@ RULES = Rules()
 
 def label_masks(path: CameraPath, depth: float | np.ndarray, rules: Rules = RULES) -> np.ndarray:
     """Which of `PRIMITIVES` label each path, (..., 17), given the scene's depth in the path's units."""
-    reached = path.steps(depth).cumsum(axis=-2)  # (..., T - 1, 7)
-    elapsed_s = (path.times_s[..., 1:] - path.times_s[..., :1])[..., None]
+    return label_steps(path.steps(depth), path.times_s, path.focals.mean(axis=-1), rules)
+
+
+def label_steps(
+    steps: np.ndarray, times_s: np.ndarray, focals: np.ndarray, rules: Rules = RULES
+) -> np.ndarray:
+    """The same from a path's `steps` (..., T - 1, 7) between `times_s` (..., T), behind lenses (...,)."""
+    reached = steps.cumsum(axis=-2)
+    elapsed_s = (times_s[..., 1:] - times_s[..., :1])[..., None]
     rates = reached[..., -1, :] / elapsed_s[..., -1, :]
     wobble = np.sqrt(np.mean((reached - rates[..., None, :] * elapsed_s) ** 2, axis=-2))
     steady = np.abs(reached[..., -1, :]) >= rules.min_steadiness * wobble
 
     # A long lens magnifies whatever slides the picture, so less of it makes a move.
     strength = np.abs(rates) * steady
-    strength[..., SLIDING_AXES] *= np.maximum(path.focals.mean(axis=-1, keepdims=True), 1.0)
+    strength[..., SLIDING_AXES] *= np.maximum(np.asarray(focals)[..., None], 1.0)
 
-    near, far = rules.arc_pivot_depths
-    pan, truck = strength[..., PAN], strength[..., TRUCK]
-    arc = (rates[..., PAN] * rates[..., TRUCK] < 0) & (near * pan < truck) & (truck < far * pan)
-    # From here on the truck's column stands for the arc where there is one.
-    strength[..., TRUCK] = np.where(arc, np.maximum(pan, truck), truck)
-    strength[..., PAN] *= ~arc
+    def pivots(travel: int, counter: int) -> np.ndarray:
+        """Where the two cancel at a point ahead. The travel then counts as much as what counters it."""
+        low, high = (depths * strength[..., counter] for depths in rules.pivot_depths)
+        opposed = rates[..., travel] * rates[..., counter] < 0
+        found = opposed & (low < strength[..., travel]) & (strength[..., travel] < high)
+        strength[..., travel] = np.maximum(strength[..., travel], strength[..., counter] * found)
+        return found
+
+    pivots(DOLLY, ZOOM)
+    arc = pivots(TRUCK, PAN)
+    strength[..., PAN] *= ~arc  # from here on the truck's column stands for the arc
 
     floor = np.maximum(rules.min_rate, rules.min_share * strength.max(axis=-1, keepdims=True))
     rank = np.argsort(np.argsort(-strength, axis=-1), axis=-1)

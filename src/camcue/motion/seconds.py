@@ -11,9 +11,9 @@ import numpy as np
 from camcue.errors import CamcueError
 from camcue.motion.pose_files import Poses, read_poses
 from camcue.motion.rules import label_masks
-from camcue.motion.timeline import Segment, Timeline
+from camcue.motion.timeline import Segment, Timeline, labelled_rates
 from camcue.motion.trajectory import CameraPath
-from camcue.motion.vocabulary import ARC_PARTS, AXES, PRIMITIVES
+from camcue.motion.vocabulary import AXES, PRIMITIVES
 
 TYPICAL_TRAVEL = 0.2  # scene depths a second: sets the scale of poses that have none
 
@@ -100,8 +100,7 @@ def _segments(path: CameraPath, depth: float) -> tuple[Segment, ...]:
     segments = []
     for k, is_known in enumerate(known):
         labels, rates = next(measured) if is_known else ((), [0.0] * len(AXES))
-        moves = {part.split("_")[0] for name in labels for part in ARC_PARTS.get(name, (name,))}
         scores = {name: float(name in labels) for name in PRIMITIVES}
-        by_axis = {axis: rate if axis in moves else 0.0 for axis, rate in zip(AXES, rates, strict=True)}
+        by_axis = labelled_rates(labels, rates)
         segments.append(Segment(0, float(edges_s[k]), float(edges_s[k + 1]), labels, scores, by_axis))
     return tuple(segments)

@@ -1,10 +1,12 @@
 """What the camera does over a clip: labelled segments, and the spans they merge into."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from statistics import fmean
 from typing import Any
+
+from camcue.motion.vocabulary import ARC_PARTS, AXES
 
 ROW_FORMAT = 1
 
@@ -19,6 +21,13 @@ class Segment:
     labels: tuple[str, ...]  # empty where nothing could be measured
     scores: Mapping[str, float]  # every primitive's probability; all 0 where nothing could be measured
     rates: Mapping[str, float] = field(default_factory=dict)  # per second along `AXES`; 0 where not labelled
+
+
+def labelled_rates(labels: tuple[str, ...], rates: Sequence[float]) -> dict[str, float]:
+    """A segment's `rates`, from those along all `AXES`: the others hold only noise and shake."""
+    moves = {part for name in labels for part in ARC_PARTS.get(name, (name,))}
+    named = zip(AXES.items(), rates, strict=True)
+    return {axis: rate if names[rate > 0] in moves else 0.0 for (axis, names), rate in named}
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,8 @@ from camcue.data.moves import draw_moves
 from camcue.data.pose_noise import FOCAL_WANDER, PoseNoise, add_pose_noise
 from camcue.data.simulator import simulate
 from camcue.errors import CamcueError
-from camcue.motion.vocabulary import PRIMITIVES
+from camcue.motion.rules import ZOOM
+from camcue.motion.vocabulary import AXES, PRIMITIVES
 from camcue.training.classifier import cache_tokens, train_classifier
 from camcue.training.reader import train_reader
 
@@ -35,7 +36,7 @@ class Recipe:
 
 
 RECIPES = {
-    "tracks": Recipe("tracks", reader_steps=21_000, shards=1200, classifier_steps=4000),
+    "tracks": Recipe("tracks", reader_steps=17_000, shards=1200, classifier_steps=4000),
     "vggt": Recipe("vggt-poses", reader_steps=0, shards=2000, classifier_steps=4000),
 }
 
@@ -89,4 +90,10 @@ def _pose_shard(seed: int, index: int) -> tuple[Tensor, Tensor]:
         log_scale=0.2,
         focal_range=FOCAL_WANDER * rng.uniform(0, 1.4, _SHARD),
     )
-    return pose_tokens(add_pose_noise(rng, moves.path, noise))[0], torch.from_numpy(moves.labels)
+    tokens, _ = pose_tokens(add_pose_noise(rng, moves.path, noise))
+    # A zoom that the wander could imitate is left out, so that the classifier never calls one.
+    zoom = np.abs(moves.rates[:, ZOOM]) * moves.path.times_s[:, -1]
+    keep = (zoom > 2 * np.log1p(FOCAL_WANDER)) | ~moves.labels[:, np.isin(PRIMITIVES, AXES["zoom"])].any(
+        axis=1
+    )
+    return tokens[keep], torch.from_numpy(moves.labels[keep])

@@ -41,7 +41,7 @@ def measure_flow(windows: Sequence[Window]) -> Flow:
     tracks_px = torch.from_numpy(np.stack([track(window.frames) for window in windows])).permute(0, 2, 3, 1)
     long_side_px = sizes_px.amax(1, keepdim=True)
     tracks = (2 * tracks_px + 1 - sizes_px[:, None, :, None]) / long_side_px[..., None, None]
-    span_s = torch.tensor([float(window.times_s[-1] - window.times_s[0]) for window in windows])
+    span_s = sizes_px.new_tensor([float(window.times_s[-1] - window.times_s[0]) for window in windows])
     return Flow.from_tracks(tracks.contiguous(), sizes_px / long_side_px, span_s.clamp(min=MIN_SPAN_S))
 
 

@@ -45,9 +45,9 @@ def adjust(flow: Flow, guess: Guess) -> Solution:
     reach = flow.track_mean(squared(flow.xy))
 
     # Each step has its own copy of the bend (1 / focal^2) in the Jacobian; `tie` merges them into one.
-    tie = torch.zeros(steps, 8, 7 * steps + 1)
+    tie = trust.new_zeros(steps, 8, 7 * steps + 1)
     tie[:, :7, :-1], tie[:, 7, -1] = torch.eye(7 * steps).view(steps, 7, -1), 1
-    tie = tie.flatten(0, 1).to(flow.uv)
+    tie = tie.flatten(0, 1)
     bend_guess = (2 * guess.focals[:, None]) ** -2
     pace = (squared(flow.uv) * trust).sum(3).div(trust.sum(3) + 1e-6).sqrt() + 0.02 * PIXEL  # (B, S, 1)
     spreads = pace * pace.new_tensor([3, 3, 3, 0.6, 0.6, 1.0, 1.0])

@@ -13,10 +13,10 @@ _ROPE_BASE = 100.0
 
 def rope_table(rows: int, columns: int, specials: int, head_width: int, device: torch.device) -> Tensor:
     """Cosines and signed sines of the 2D rotary embedding, (2, specials + rows * columns, 1, head_width)."""
-    y, x = (torch.arange(1.0, count + 1, device=device) for count in (rows, columns))
-    positions_yx = F.pad(torch.cartesian_prod(y, x), (0, 0, specials, 0))  # special tokens sit at (0, 0)
     pairs = head_width // 4
-    angles = positions_yx[..., None] * _ROPE_BASE ** (-torch.arange(pairs, device=device) / pairs)
+    y, x, j = (torch.arange(count, device=device).float() for count in (rows, columns, pairs))
+    positions_yx = F.pad(torch.cartesian_prod(y, x) + 1, (0, 0, specials, 0))  # special tokens sit at (0, 0)
+    angles = positions_yx[..., None] * _ROPE_BASE ** (-j / pairs)
     angles = torch.cat([-angles, angles], dim=-1).reshape(-1, 1, head_width)
     return torch.stack([angles.cos(), angles.sin()])
 

@@ -1,4 +1,4 @@
-"""The precision that suits a device, and when to compile."""
+"""When and how to compile VGGT."""
 
 import logging
 import os
@@ -13,16 +13,6 @@ logger = logging.getLogger(__name__)
 
 # Compiling stalls the run and saves only milliseconds a segment, so a short job never starts it.
 _COMPILE_AFTER_SEGMENTS = 512
-
-
-def fastest_dtype(device: torch.device) -> torch.dtype:
-    """16 bits where the hardware computes in them, since emulating them is slower than float32."""
-    if device.type == "cuda":
-        # ZeroGPU answers this query itself, without initialising CUDA.
-        return torch.bfloat16 if torch.cuda.get_device_capability(device) >= (8, 0) else torch.float16
-    if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported():
-        return torch.bfloat16
-    return torch.float32
 
 
 def compile_blocks(model: VGGT) -> None:

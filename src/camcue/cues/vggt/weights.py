@@ -14,8 +14,8 @@ from torch import Tensor
 
 from camcue.cues.vggt.model import VGGT, Sizes
 from camcue.cues.vggt.sources import find_checkpoint
-from camcue.cues.vggt.speed import fastest_dtype
 from camcue.errors import ModelError
+from camcue.precision import fastest_dtype
 
 logger = logging.getLogger(__name__)
 
