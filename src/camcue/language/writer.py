@@ -89,7 +89,8 @@ class Writer:
         return ends_sentence(self.draft.text) and (apart or self._sentence_tokens > _LONG_SENTENCE_TOKENS)
 
     def _has_set_the_scene(self) -> bool:
-        return self.draft.forced_words > 0 or self._has_written(self._request.words // 3)
+        """Once the camera is told, a small model only sums up, so most of the scene has to come first."""
+        return self.draft.forced_words > 0 or self._has_written(2 * self._request.words // 3)
 
     def _has_written(self, words: int) -> bool:
         words = max(words, _OWN_PER_FORCED_WORD * self.draft.forced_words)
