@@ -39,7 +39,7 @@ class Labeller:
 
     def read(self, video: str | os.PathLike[str]) -> Iterator[Window]:
         """The frames for `label_windows`; a step of its own, so that it can run off a GPU's clock."""
-        return read_windows(video, self._backbone.sampling)
+        return read_windows(os.fspath(video), self._backbone.sampling)
 
     def label_windows(self, video: str, windows: Iterable[Window]) -> Timeline:
         segments: list[Segment] = []

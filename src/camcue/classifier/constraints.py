@@ -34,7 +34,7 @@ def decode(logits: Tensor, primitives: tuple[str, ...]) -> list[tuple[str, ...]]
     Where thresholding at 0.5 gives a legal set, this is that set. Elsewhere it settles conflicts, and
     an empty answer, by the summed log-odds.
     """
-    best = (logits.cpu() @ _legal_masks(primitives).T).argmax(1)
+    best = (logits.detach().cpu() @ _legal_masks(primitives).T).argmax(1)
     return [legal_sets(primitives)[index] for index in best.tolist()]
 
 

@@ -22,7 +22,8 @@ _LEADS_TO_CLAIM = re.compile(
     r"(?<!\bat the )(?<!into the )(?<!facing the )(?<!toward the )(?<!towards the )\bcamera"
     rf"|\. the (?:dolly|{'|'.join(forms[1] for forms in VERBS.values())})\b"  # "The dollies out"
     r"|\b(?:panning|tilting|(?:pan|tilt|dolly|truck|crane|arc|roll)-|the final\b)"
-    r"|\. (?:as|throughout|the video)\b|\bfrom (?:a )?(?:slightly|different|various|multiple|behind|above|below)\b"
+    r"|\. (?:as|throughout|the video)\b"
+    r"|\bfrom (?:a )?(?:slightly|different|various|multiple|behind|above|below)\b"
     # A part has no cuts, but small models take each frame for one.
     r"|\b(?:scene|video|shot|view|focus|frame|perspective) "
     r"(?:then|begins|starts|opens|continues|concludes|transitions|cuts|shifts|changes|switches)\b"

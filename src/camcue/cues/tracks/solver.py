@@ -14,7 +14,7 @@ from torch import Tensor
 from camcue.cues.tracks.flow import PIXEL, Flow, flat_basis, scene_nearness, squared, typical_length
 from camcue.motion.rules import DOLLY, PAN, SLIDING_AXES, TILT, TRUCK
 
-_ROUNDS = 7
+_ROUNDS = 9
 
 
 @dataclass(frozen=True)

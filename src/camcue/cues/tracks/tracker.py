@@ -10,10 +10,12 @@ LONG_SIDE_PX = 320
 MAX_TRACKS = 128
 
 _BORDER_PX = 5
-_MIN_CORNER = 1.5e-5  # smaller eigenvalue of the structure tensor; about one grey level a pixel
+_MIN_CORNER = 1.5e-5  # smaller eigenvalue of the structure tensor; half a grey level a pixel
+_CLEAR_CORNER = 1e-4  # stronger than what compression leaves on a blank wall
 _MAX_ROUND_TRIP_PX = 0.7
-_MAX_MISMATCH = 0.8  # of a patch's own contrast; unrelated noise scores about 1
+_MAX_MISMATCH = 0.75  # of a patch's own contrast; unrelated noise scores about 1
 _PATCH_PX = 13
+_PATCH_XY = (np.mgrid[:_PATCH_PX:3, :_PATCH_PX:3] - _PATCH_PX // 2).reshape(2, -1).T
 _LUCAS_KANADE: dict[str, Any] = {
     "winSize": (_PATCH_PX, _PATCH_PX),
     "criteria": (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.02),
@@ -47,6 +49,7 @@ def _corners(frame: np.ndarray) -> np.ndarray:
     """Up to MAX_TRACKS corners (n, 2), spread so that a plain background counts beside a busy subject."""
     strength = cv2.cornerMinEigenVal(frame, 5)
     peaks = (strength == cv2.dilate(strength, np.ones((7, 7), np.uint8))) & (strength > _MIN_CORNER)
+    peaks &= np.count_nonzero(strength[peaks] > _CLEAR_CORNER) >= 3  # faint ones count only beside real ones
     ys, xs = np.nonzero(peaks[_BORDER_PX:-_BORDER_PX, _BORDER_PX:-_BORDER_PX])
     ys, xs = ys + _BORDER_PX, xs + _BORDER_PX
     values = strength[ys, xs]
@@ -108,16 +111,15 @@ def _match(before: np.ndarray, after: np.ndarray, points: np.ndarray, guess: np.
     back, _, _ = cv2.calcOpticalFlowPyrLK(after, before, found, points.copy(), maxLevel=1, **_LUCAS_KANADE)
     limit_px = np.array(before.shape[::-1]) - 3
     good = (
-        ok[:, 0].astype(bool)
-        & (np.hypot(*(back - points).T) < _MAX_ROUND_TRIP_PX)
-        & (mismatch[:, 0] < _MAX_MISMATCH * _contrast(before, points))
+        (np.hypot(*(back - points).T) < _MAX_ROUND_TRIP_PX)
+        & (np.where(ok, mismatch, np.inf)[:, 0] < _MAX_MISMATCH * _contrast(before, points))
         & ((found >= 2) & (found <= limit_px)).all(axis=1)
     )
     return np.where(good[:, None], found, np.nan)
 
 
 def _contrast(frame: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """The standard deviation of the patch about each point, from every third pixel."""
-    offsets = np.arange(-(_PATCH_PX // 2), _PATCH_PX // 2 + 1, 3)
-    xs, ys = (points.round().astype(int) @ [1, frame.shape[1]])[:, None], offsets * frame.shape[1]
-    return frame.take(xs + np.add.outer(ys, offsets).ravel(), mode="clip").std(axis=1)
+    """The standard deviation of the patch about each point, less its slope, from every third pixel."""
+    centres = points.round().astype(int) @ [1, frame.shape[1]]
+    patches = frame.take(centres[:, None] + _PATCH_XY @ [1, frame.shape[1]], mode="clip")
+    return (patches - patches @ _PATCH_XY @ _PATCH_XY.T / np.sum(_PATCH_XY[:, 0] ** 2)).std(axis=1)
