@@ -29,10 +29,10 @@ _LEADS_TO_CLAIM = re.compile(
     r"(?:then|begins|starts|opens|continues|concludes|transitions|cuts|shifts|changes|switches)\b"
     r"|\b(?:last|following|subsequent|second|third) (?:shot|frame|scene|part|segment)"
     r"|\bthe scene (?!is|has|features|captures|conveys|remains|suggests|appears|takes|includes)\w+s\b"
-    r"|\bthe next\b|\ba (?:series|sequence)\b",
+    r"|\bviewer|\bthe next\b|\ba (?:series|sequence)\b",
     re.IGNORECASE,
 )
-_ANOTHER_MOVE = re.compile(r"[^.]*\b(?:then|before|as it)\b")  # in a cue's sentence
+_ANOTHER_MOVE = re.compile(r"[^.]*\b(?:then|before|as it|as we|from a)\b")  # in a cue's sentence
 
 
 def beats(segments: Sequence[Segment]) -> list[tuple[str, ...]]:
