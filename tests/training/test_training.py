@@ -24,7 +24,7 @@ def examples():
 def test_the_classifier_fits_a_small_set(examples, tmp_path):
     _, tokens, labels = examples
     model = classifier.train_classifier(*examples, tmp_path, steps=300, seed=0)
-    assert decode(model(tokens), PRIMITIVES) == decode(labels - 0.5, PRIMITIVES)
+    assert decode(model(tokens), PRIMITIVES) == decode(labels.float() - 0.5, PRIMITIVES)
 
 
 def test_a_resumed_run_equals_an_unbroken_one(examples, tmp_path, monkeypatch):

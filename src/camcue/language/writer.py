@@ -90,7 +90,7 @@ class Writer:
 
     def _has_set_the_scene(self) -> bool:
         """Once the camera is told, a small model only sums up, so most of the scene has to come first."""
-        return self.draft.forced_words > 0 or self._has_written(2 * self._request.words // 3)
+        return self.draft.forced_words > 0 or self._has_written(7 * self._request.words // 8)
 
     def _has_written(self, words: int) -> bool:
         words = max(words, _OWN_PER_FORCED_WORD * self.draft.forced_words)
