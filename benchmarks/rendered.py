@@ -17,7 +17,7 @@ from camcue.cli.options import add_backbone_options, labeller
 from camcue.data.moves import draw_moves
 from camcue.data.render import make_scene, render
 from camcue.evaluation.metrics import instance_accuracy, micro_f1
-from camcue.motion.trajectory import CameraPath
+from camcue.motion.seconds import take
 from camcue.motion.vocabulary import PRIMITIVES
 from camcue.video.write import write_video
 
@@ -29,7 +29,7 @@ def write_random_clip(seed: int, target: Path) -> list[str]:
     rng = np.random.default_rng((3, seed))
     moves = draw_moves(rng, FPS + 1, np.ones(64))
     row = np.flatnonzero(np.isclose(moves.path.times_s[:, -1], 1.0))[0]
-    path = CameraPath(*(values[row] for values in vars(moves.path).values()))
+    path = take(moves.path, row)
     frames = render(make_scene(1000 + seed), path, SIZES_WH[seed % len(SIZES_WH)], grain=rng.uniform(0, 3))
     write_video(target, frames, FPS, quality=int(rng.integers(20, 32)))
     return list(compress(PRIMITIVES, moves.labels[row]))

@@ -29,9 +29,11 @@ class Labeller:
             raise ModelError(f"Only the vggt backbone takes separate weights, not {backbone}.")
         self.name = backbone
         self._classifier = MotionClassifier.from_pretrained(checkpoint or SHIPPED / backbone)
-        trained_on = self._classifier.config.backbone
-        if trained_on.removesuffix("-poses") != backbone:
-            raise ModelError(f"{checkpoint} was trained on the {trained_on} backbone, not on {backbone}.")
+        config = self._classifier.config
+        if config.backbone_name != backbone:
+            raise ModelError(
+                f"{checkpoint} was trained on the {config.backbone} backbone, not on {backbone}."
+            )
         self._backbone = _load_backbone(self._classifier, weights)
 
     def __call__(self, video: str | os.PathLike[str]) -> Timeline:

@@ -15,7 +15,7 @@ from camcue.motion.vocabulary import PAPER_PRIMITIVES, PRIMITIVES
 CHECKPOINT_FORMAT = 1
 SHIPPED = Path(__file__).with_name("checkpoints")
 
-_FILES = _CONFIG, _WEIGHTS = "config.json", "model.safetensors"
+CHECKPOINT_FILES = _CONFIG, _WEIGHTS = "config.json", "model.safetensors"
 _BACKBONE_PREFIX = "backbone."
 
 
@@ -31,6 +31,11 @@ class ClassifierConfig:
     feedforward_width: int = 1024
     dropout: float = 0.1
     primitives: tuple[str, ...] = PAPER_PRIMITIVES
+
+    @property
+    def backbone_name(self) -> str:
+        """What users choose with `--backbone`: both kinds of VGGT's tokens come from `vggt`."""
+        return self.backbone.removesuffix("-poses")
 
 
 class MotionClassifier(nn.Module):
@@ -95,7 +100,7 @@ def _download(repo_id: str) -> Path:
     from huggingface_hub import snapshot_download
 
     try:
-        return Path(snapshot_download(repo_id, allow_patterns=list(_FILES)))
+        return Path(snapshot_download(repo_id, allow_patterns=list(CHECKPOINT_FILES)))
     except (OSError, ValueError) as error:
         raise ModelError(
             f"{repo_id} is neither a folder nor a Hub repository that can be reached."

@@ -7,13 +7,12 @@ once. Whatever a guesser makes of the options, it gets one of the four right.
 import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 
 from camcue.dataset.sample import SPLITS, Sample, digest
 from camcue.dataset.schema import Question
 from camcue.dataset.store import Dataset, write_questions
 from camcue.language.wording import header_entry
-from camcue.motion.vocabulary import ARC_PARTS, legal_sets
+from camcue.motion.vocabulary import axis_moves, legal_sets
 
 LETTERS = "ABCD"
 
@@ -92,12 +91,8 @@ def _accuracy(questions: Sequence[Question], liking: Callable[[Question, int], f
 
 def _distinct(a: Labels, b: Labels) -> bool:
     """Whether neither is the other, a part of it, or another name for it."""
-    return not (_moves(a) <= _moves(b) or _moves(b) <= _moves(a))
-
-
-@cache
-def _moves(labels: Labels) -> frozenset[str]:
-    return frozenset(part for name in labels for part in ARC_PARTS.get(name, (name,)))
+    moves_a, moves_b = axis_moves(a), axis_moves(b)
+    return not (moves_a <= moves_b or moves_b <= moves_a)
 
 
 def _question(sample: Sample, turn: int, lettered: dict[str, Labels], answer: str) -> Question:

@@ -7,7 +7,7 @@ from huggingface_hub import ModelCardData
 from tqdm import tqdm
 
 import camcue
-from camcue.classifier.model import MotionClassifier
+from camcue.classifier.model import CHECKPOINT_FILES, MotionClassifier
 from camcue.errors import CamcueError
 from camcue.evaluation.metrics import instance_accuracy, micro_f1
 from camcue.hub.markdown import PAPER, card, plain, table
@@ -23,7 +23,7 @@ def model_upload(folder: Path, repo_id: str, license: str, credit: str | None, t
     if not folder.is_dir():
         raise CamcueError(f"{folder} is not a checkpoint's folder.")
     model = MotionClassifier.from_pretrained(folder)
-    config, backbone = model.config, model.config.backbone.removesuffix("-poses")
+    config, backbone = model.config, model.config.backbone_name
     sizes = {name: plain(str(value)) for name, value in vars(config).items() if name != "primitives"}
     sizes["parameters"] = f"{sum(weight.numel() for weight in model.parameters()):,}"
     text = card(
@@ -49,7 +49,7 @@ def model_upload(folder: Path, repo_id: str, license: str, credit: str | None, t
         f"Labels: {', '.join(f'`{name}`' for name in config.primitives)}.",
         table(["Setting", "Value"], sizes.items()),
     )
-    return Upload("model", text, {name: folder / name for name in ("config.json", "model.safetensors")})
+    return Upload("model", text, {name: folder / name for name in CHECKPOINT_FILES})
 
 
 def _results(folder: Path, backbone: str, test: str) -> str:

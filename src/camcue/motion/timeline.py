@@ -6,7 +6,7 @@ from itertools import groupby
 from statistics import fmean
 from typing import Any
 
-from camcue.motion.vocabulary import ARC_PARTS, AXES
+from camcue.motion.vocabulary import AXES, axis_moves
 
 ROW_FORMAT = 1
 
@@ -25,7 +25,7 @@ class Segment:
 
 def labelled_rates(labels: tuple[str, ...], rates: Sequence[float]) -> dict[str, float]:
     """A segment's `rates`, from those along all `AXES`: the others hold only noise and shake."""
-    moves = {part for name in labels for part in ARC_PARTS.get(name, (name,))}
+    moves = axis_moves(labels)
     named = zip(AXES.items(), rates, strict=True)
     return {axis: rate if names[rate > 0] in moves else 0.0 for (axis, names), rate in named}
 

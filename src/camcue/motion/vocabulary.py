@@ -36,6 +36,11 @@ def excludes(a: str, b: str) -> bool:
     return a != b and (STATIC in pair or OPPOSITE[a] == b or arc_with_part)
 
 
+def axis_moves(labels: Collection[str]) -> frozenset[str]:
+    """`labels` with each arc spelled out as the truck and the pan that make it."""
+    return frozenset(part for name in labels for part in ARC_PARTS.get(name, (name,)))
+
+
 def is_legal(labels: Collection[str]) -> bool:
     """One to three primitives, of which none excludes another."""
     return (

@@ -12,7 +12,7 @@ from camcue.cues.steps import RATE_UNIT, squash, step_tokens
 from camcue.cues.tracks.flow import PIXEL, Flow, fit_flat, squared, typical_length, weighted_mean
 from camcue.cues.tracks.reader import TrackReader, describe_tracks
 from camcue.cues.tracks.solver import Guess, Solution, adjust
-from camcue.motion.rules import DOLLY, TRUCK
+from camcue.motion.rules import DOLLY, PAN, ROLL, TILT, TRUCK, ZOOM
 from camcue.motion.vocabulary import AXES, PRIMITIVES
 
 _ZOOMS = [PRIMITIVES.index(name) for name in AXES["zoom"]]
@@ -34,8 +34,8 @@ def fuse(reader: TrackReader, flow: Flow) -> tuple[Tensor, Tensor]:
     # The rival account: the camera only turned and zoomed.
     flat, parallax = fit_flat(flow, trust, rounds=3)
     flat_steps = torch.zeros_like(solved.steps)
-    flat_steps[..., [0, 1, 2, 6]] = flat[..., :4]
-    flat_steps[..., :2] /= 2 * guess.focals[:, None, None]
+    flat_steps[..., [PAN, TILT, ROLL, ZOOM]] = flat[..., :4]
+    flat_steps[..., [PAN, TILT]] /= 2 * guess.focals[:, None, None]
 
     read_rates = reading.squashed_rates.abs().mul(2).expm1().copysign(reading.squashed_rates) * RATE_UNIT
     rates = torch.stack([solved.steps.sum(1), flat_steps.sum(1)]) / flow.span_s[:, None]
