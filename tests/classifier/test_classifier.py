@@ -77,7 +77,7 @@ def edit_config(**changes):
         (edit_weights(lambda weights: weights | {"extra": torch.ones(1)}), "extra"),
         (edit_config(token_width=3), "size mismatch"),
         (edit_config(heads=7), "divisible"),
-        (edit_config(format=2), "upgrade camcue"),
+        (edit_config(format=3), "upgrade camcue"),
         (edit_config(widht=3), "widht"),
         (edit_config(primitives=["crab_left"]), "crab_left"),
         (lambda folder: (folder / "config.json").write_text("[]"), "not a usable"),

@@ -1,9 +1,9 @@
 """The paper's temporal Transformer over camera tokens, and its checkpoints."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from camcue.errors import ModelError
 from camcue.motion.vocabulary import PAPER_PRIMITIVES, PRIMITIVES
 
-CHECKPOINT_FORMAT = 1
+CHECKPOINT_FORMAT = 2
 SHIPPED = Path(__file__).with_name("checkpoints")
 
 CHECKPOINT_FILES = _CONFIG, _WEIGHTS = "config.json", "model.safetensors"
@@ -31,6 +31,7 @@ class ClassifierConfig:
     feedforward_width: int = 1024
     dropout: float = 0.1
     primitives: tuple[str, ...] = PAPER_PRIMITIVES
+    backbone_settings: dict[str, Any] = field(default_factory=dict)  # what else makes those very tokens
 
     @property
     def backbone_name(self) -> str:
@@ -77,7 +78,7 @@ class MotionClassifier(nn.Module):
         folder = Path(id_or_folder) if Path(id_or_folder).is_dir() else _download(str(id_or_folder))
         try:
             settings = json.loads((folder / _CONFIG).read_bytes())
-            if (version := settings.pop("format")) != CHECKPOINT_FORMAT:
+            if (version := settings.pop("format")) not in range(1, CHECKPOINT_FORMAT + 1):
                 raise ValueError(f"its format is {version}, so upgrade camcue to read it.")
             settings["primitives"] = tuple(settings["primitives"])
             if unknown := set(settings["primitives"]) - set(PRIMITIVES):

@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from camcue.cli import check, describe, label, poses, train
+from camcue.cli import check, describe, evaluate, label, poses, search, summary, train
 from camcue.errors import CamcueError
 
 
@@ -13,8 +13,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         prog="camcue", description="Say what the camera does in each second of a video."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    modules = {"label": label, "describe": describe, "poses": poses, "check": check, "train": train}
-    for name, command in modules.items():
+    for command in (label, search, summary, describe, poses, check, train, evaluate):
+        name = command.__name__.rpartition(".")[2]
         subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
         command.add_arguments(subparser)
         subparser.set_defaults(run=command.run)

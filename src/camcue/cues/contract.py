@@ -16,6 +16,7 @@ class Cues:
     tokens: Tensor  # (B, T, C) float32, the classifier's input
     rates: Tensor  # (B, 7), motion per second along `AXES`
     measured: Tensor  # (B,) bool; False where the frames give nothing to go on
+    shake: Tensor | None = None  # (B,) as `motion.pace.shake`, from a backbone that is exact enough
 
 
 class Backbone(Protocol):

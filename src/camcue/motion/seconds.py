@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from camcue.errors import CamcueError
+from camcue.motion.pace import shake
 from camcue.motion.pose_files import Poses, read_poses
 from camcue.motion.rules import label_masks
 from camcue.motion.timeline import Segment, Timeline, labelled_rates
@@ -95,12 +96,14 @@ def _segments(path: CameraPath, depth: float) -> tuple[Segment, ...]:
     indices = nearest_poses(path, edges_s, _POSES_A_SEGMENT)
     known = covered(path.times_s[indices], edges_s)
     seconds = take(path, indices[known])
-    speeds = seconds.steps(depth).sum(axis=1) / np.ptp(seconds.times_s, axis=1, keepdims=True)
-    measured = zip(label_sets(seconds, depth), speeds.tolist(), strict=True)
+    steps = seconds.steps(depth)
+    speeds = steps.sum(axis=1) / np.ptp(seconds.times_s, axis=1, keepdims=True)
+    shakes = shake(steps, seconds.focals.mean(axis=1))
+    measured = zip(label_sets(seconds, depth), speeds.tolist(), shakes.tolist(), strict=True)
     segments = []
     for k, is_known in enumerate(known):
-        labels, rates = next(measured) if is_known else ((), [0.0] * len(AXES))
+        labels, rates, tremor = next(measured) if is_known else ((), [0.0] * len(AXES), None)
         scores = {name: float(name in labels) for name in PRIMITIVES}
         by_axis = labelled_rates(labels, rates)
-        segments.append(Segment(0, float(edges_s[k]), float(edges_s[k + 1]), labels, scores, by_axis))
+        segments.append(Segment(0, float(edges_s[k]), float(edges_s[k + 1]), labels, scores, by_axis, tremor))
     return tuple(segments)

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from itertools import groupby
-from statistics import fmean
-from typing import Any
+from statistics import fmean, median
+from typing import Any, Self
 
+from camcue.motion.pace import speed_words, steadiness_word
 from camcue.motion.vocabulary import AXES, axis_moves
 
 ROW_FORMAT = 1
@@ -21,6 +23,17 @@ class Segment:
     labels: tuple[str, ...]  # empty where nothing could be measured
     scores: Mapping[str, float]  # every primitive's probability; all 0 where nothing could be measured
     rates: Mapping[str, float] = field(default_factory=dict)  # per second along `AXES`; 0 where not labelled
+    shake: float | None = None  # the picture's tremor, in long sides; None where not measured
+
+    @property
+    def speeds(self) -> dict[str, str]:
+        """`slow`, `medium` or `fast` for each labelled move."""
+        return speed_words(self.labels, self.rates)
+
+    @property
+    def steadiness(self) -> str | None:
+        """`steady`, `handheld` or `shaky`."""
+        return steadiness_word(self.shake)
 
 
 def labelled_rates(labels: tuple[str, ...], rates: Sequence[float]) -> dict[str, float]:
@@ -39,11 +52,26 @@ class Span:
     end: float
     labels: tuple[str, ...]
     confidence: float  # the mean score of the labels; 0 where there are none
+    speeds: Mapping[str, str] = field(default_factory=dict)  # as a segment's, from the mean rates
+    steadiness: str | None = None  # as a segment's, from the median shake
+
+    @classmethod
+    def over(cls, held: Sequence[Segment]) -> Self:
+        first = held[0]
+        scores = [segment.scores[name] for segment in held for name in first.labels]
+        rates = {axis: fmean(segment.rates.get(axis, 0.0) for segment in held) for axis in AXES}
+        shakes = [segment.shake for segment in held if segment.shake is not None]
+        return cls(
+            first.shot, first.start, held[-1].end, first.labels, fmean(scores or [0.0]),
+            speed_words(first.labels, rates), steadiness_word(median(shakes) if shakes else None),
+        )  # fmt: skip
 
     @property
     def caption(self) -> str:
-        """The labels for people to read: `pan left + tilt up`."""
-        return " + ".join(self.labels).replace("_", " ") or "unknown"
+        """The span for people to read: `slow pan left + tilt up, handheld`. The usual goes unsaid."""
+        moves = (f"{self.speeds.get(name, 'medium')} {name}".removeprefix("medium ") for name in self.labels)
+        hold = "" if self.steadiness in (None, "steady") else f", {self.steadiness}"
+        return (" + ".join(moves).replace("_", " ") or "unknown") + hold
 
 
 @dataclass(frozen=True)
@@ -53,6 +81,20 @@ class Timeline:
     video: str
     backbone: str
     segments: tuple[Segment, ...]
+    fps: Fraction | None = None  # the clip's nominal frame rate
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[Mapping[str, Any]]) -> Self:
+        """The inverse of `rows()`."""
+        segments = (
+            Segment(
+                row["shot"], row["start"], row["end"], tuple(row["labels"]), row["scores"], row["rates"],
+                row.get("shake"),
+            )
+            for row in rows
+        )  # fmt: skip
+        fps = rows[0].get("fps")
+        return cls(rows[0]["video"], rows[0]["backbone"], tuple(segments), Fraction(fps) if fps else None)
 
     def __iter__(self) -> Iterator[Segment]:
         return iter(self.segments)
@@ -67,7 +109,7 @@ class Timeline:
             for span in spans:
                 confidence = f"{span.confidence:.2f}" if span.labels else ""
                 lines.append(
-                    f"  {span.start:8.2f} - {span.end:7.2f} s  {span.caption:40}{confidence}".rstrip()
+                    f"  {span.start:8.2f} - {span.end:7.2f} s  {span.caption:48} {confidence}".rstrip()
                 )
         return "\n".join(lines)
 
@@ -77,12 +119,7 @@ class Timeline:
 
     def spans(self) -> list[Span]:
         """The timeline with held moves merged."""
-        spans = []
-        for (shot, labels), group in groupby(self.segments, key=lambda s: (s.shot, s.labels)):
-            held = list(group)
-            scores = [segment.scores[name] for segment in held for name in labels]
-            spans.append(Span(shot, held[0].start, held[-1].end, labels, fmean(scores or [0.0])))
-        return spans
+        return [Span.over(list(held)) for _, held in groupby(self.segments, key=lambda s: (s.shot, s.labels))]
 
     def rows(self) -> list[dict[str, Any]]:
         """One JSON-ready row for each segment."""
@@ -95,6 +132,10 @@ class Timeline:
                 "labels": list(segment.labels),
                 "scores": {name: round(score, 4) for name, score in segment.scores.items()},
                 "rates": {axis: round(rate, 4) for axis, rate in segment.rates.items()},
+                "speeds": segment.speeds,
+                "shake": None if segment.shake is None else round(segment.shake, 6),
+                "steadiness": segment.steadiness,
+                "fps": str(self.fps) if self.fps else None,
                 "backbone": self.backbone,
                 "format": ROW_FORMAT,
             }
