@@ -1,5 +1,6 @@
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
 from itertools import pairwise
 
 import cv2
@@ -31,6 +32,22 @@ def test_windows_tile_the_clip(encode, shot, count, edges_s):
     windows = list(read_windows(encode(shot(0, count)), GREY))
     np.testing.assert_allclose([(w.start_s, w.end_s) for w in windows], list(pairwise(edges_s)), atol=1e-5)
     assert all(w.frames.shape == (9, 120, 160) and w.shot == 0 for w in windows)
+
+
+@pytest.mark.parametrize(
+    ("name", "stored", "exact"),
+    [
+        ("a.mp4", "24000/1001", "24000/1001"),
+        ("a.mkv", "24000/1001", "24000/1001"),
+        ("a.avi", "29.97", "30000/1001"),
+        ("a.mp4", "23.98", "24000/1001"),
+        ("a.mkv", "24", "24"),
+        ("a.mp4", "12.5", "25/2"),
+    ],
+)
+def test_the_rate_is_exact(encode, shot, name, stored, exact):
+    (window,) = read_windows(encode(shot(0, 12), name, Fraction(stored)), GREY)
+    assert window.fps == Fraction(exact)
 
 
 def test_frames_reach_the_segment_end_but_never_cross_a_cut(encode, shot):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +34,7 @@ class Window:
     end_s: float  # exclusive
     times_s: np.ndarray  # (T,) of the frames, which repeat where the clip has too few
     frames: np.ndarray  # (T, H, W) grey or (T, H, W, 3) RGB, uint8
+    fps: Fraction | None = None  # the clip's nominal rate, exactly: 24000/1001, not 23.976
 
 
 def read_windows(path: str | Path, sampling: Sampling) -> Iterator[Window]:
@@ -53,7 +55,7 @@ def read_windows(path: str | Path, sampling: Sampling) -> Iterator[Window]:
         images = [held[i].image for i in nearest]
         crop = find_picture(images)
         frames = np.stack([scaler.resize(image[crop], sampling.long_side_px) for image in images])
-        window = Window(shot, start_s, end_s, times_s[nearest], frames)
+        window = Window(shot, start_s, end_s, times_s[nearest], frames, source.rate)
         del held[: np.count_nonzero(times_s <= end_s) - 1]
         start_s = end_s
         return window

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import chain, islice
 from pathlib import Path
 
@@ -55,6 +56,14 @@ class _Clock:
         return True
 
 
+def _nominal_rate(stream: av.VideoStream) -> Fraction:
+    average, guessed = stream.average_rate, stream.guessed_rate
+    # The guess is exact for a constant rate, and a multiple of the real one for a variable rate.
+    rate = Fraction(average if average and (not guessed or guessed > 1.6 * average) else guessed or 25)
+    ntsc = Fraction(1000 * round(rate), 1001)  # which some files round, to 23.976 or 23.98
+    return ntsc if abs(rate - ntsc) < 2e-4 * rate else rate
+
+
 class Source:
     """The main video stream of an open file."""
 
@@ -75,9 +84,8 @@ class Source:
         if len(index) and index[-1].pos + index[-1].size > (container.size or 0):
             raise self._error("is cut short: part of its video is missing")
         self.pixel_aspect = float(self._stream.sample_aspect_ratio or 1)
-        average, guessed = self._stream.average_rate, self._stream.guessed_rate
-        # The guess is exact for a constant rate, and a multiple of the real one for a variable rate.
-        self.fps = float(average if average and (not guessed or guessed > 1.6 * average) else guessed or 25)
+        self.rate = _nominal_rate(self._stream)
+        self.fps = float(self.rate)
         self._tick_s = float(self._stream.time_base or 0)
         self._read_s = 0.0  # how far the packets of any stream have reached, on the file's clock
 
