@@ -1,11 +1,16 @@
-"""Not built yet."""
+"""Measure a classifier, a pipeline's cost or a VideoLLM, as the paper does."""
 
 from argparse import ArgumentParser, Namespace
+from types import ModuleType
+
+from camcue.cli.options import add_experiments
+
+_EXPERIMENTS: dict[str, ModuleType] = {}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    pass
+    add_experiments(parser, _EXPERIMENTS)
 
 
 def run(args: Namespace) -> int:
-    raise NotImplementedError
+    return _EXPERIMENTS[args.experiment].run(args)

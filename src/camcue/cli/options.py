@@ -1,9 +1,10 @@
 """Options that several commands share."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 
 import camcue
 from camcue.cues import BACKBONES
@@ -30,6 +31,13 @@ def add_model_options(parser: ArgumentParser) -> None:
         default="on",
         help="off gives the paper's prompt alone; default: on",
     )
+
+
+def add_experiments(parser: ArgumentParser, modules: Mapping[str, ModuleType]) -> None:
+    """A subcommand for each module, which has `add_arguments(parser)` and `run(args)`."""
+    experiments = parser.add_subparsers(dest="experiment", required=True)
+    for name, module in modules.items():
+        module.add_arguments(experiments.add_parser(name, help=module.__doc__, description=module.__doc__))
 
 
 def positive_int(text: str) -> int:

@@ -1,31 +1,16 @@
-"""Make a shipped checkpoint again, from simulated data. The same command resumes a stopped run."""
+"""Train a shipped checkpoint again, or one of the paper's models. The same command resumes a stopped run."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
-from pathlib import Path
 
-from camcue.cli.options import positive_int
-from camcue.cues import BACKBONES
+from camcue.cli.experiments import shipped
+from camcue.cli.options import add_experiments
 
-_SIZES = {
-    "reader_steps": "batches for the tracks backbone's network",
-    "shards": "lots of 256 segments for the classifier to learn from",
-    "classifier_steps": "batches for the classifier",
-}
+_EXPERIMENTS = {"tracks": shipped, "vggt": shipped}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("backbone", choices=BACKBONES)
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
-    parser.add_argument("--seed", type=int)
-    for name, meaning in _SIZES.items():
-        parser.add_argument("--" + name.replace("_", "-"), type=positive_int, metavar="N", help=meaning)
+    add_experiments(parser, _EXPERIMENTS)
 
 
 def run(args: Namespace) -> int:
-    from camcue.training.recipes import RECIPES, train
-
-    changes = {name: getattr(args, name) for name in (*_SIZES, "seed") if getattr(args, name) is not None}
-    train(replace(RECIPES[args.backbone], **changes), args.output)
-    print(f"Use it with: camcue label VIDEO --backbone {args.backbone} --checkpoint {args.output}")
-    return 0
+    return _EXPERIMENTS[args.experiment].run(args)

@@ -10,7 +10,9 @@ from tqdm import trange
 
 from camcue.classifier.constraints import constrained_loss
 from camcue.classifier.model import ClassifierConfig, MotionClassifier
-from camcue.training.loop import Schedule, fit, save_whole
+from camcue.training.folders import save_whole
+from camcue.training.loop import Schedule, fit
+from camcue.training.processes import mixed_precision, processes, share
 
 _BATCH = 256
 
@@ -19,13 +21,14 @@ def cache_tokens(
     make_shard: Callable[[int], tuple[Tensor, Tensor]], shards: int, folder: Path
 ) -> list[Tensor]:
     """Tokens (n, T, C) and labels (n, K) of all shards, making only those that `folder` lacks."""
-    folder.mkdir(exist_ok=True)
-    parts = []
-    for index in trange(shards, desc="tokens", mininterval=5):
-        file = folder / f"{index:05}.pt"
-        if not file.exists():
-            save_whole([values.half() for values in make_shard(index)], file)
-        parts.append(torch.load(file, weights_only=True))
+    folder.mkdir(parents=True, exist_ok=True)
+    files, state = [folder / f"{index:05}.pt" for index in range(shards)], processes()
+    own = state.process_index, shards, state.num_processes
+    for index in trange(*own, desc="tokens", mininterval=5, disable=not state.is_main_process):
+        if not files[index].exists():
+            save_whole([values.half() for values in make_shard(index)], files[index])
+    state.wait_for_everyone()
+    parts = [torch.load(file, weights_only=True) for file in files]
     return [torch.cat(values) for values in zip(*parts, strict=True)]
 
 
@@ -33,15 +36,16 @@ def train_classifier(
     config: ClassifierConfig, tokens: Tensor, labels: Tensor, folder: Path, steps: int, seed: int
 ) -> MotionClassifier:
     torch.manual_seed(seed)
-    model = MotionClassifier(config)
+    device = processes().device
+    model = MotionClassifier(config).to(device)
 
     def loss_at(step: int) -> Tensor:
         rng = np.random.default_rng((seed, step))
         torch.manual_seed(rng.integers(2**63))  # for dropout
-        rows = torch.from_numpy(rng.integers(len(tokens), size=_BATCH))
-        with torch.autocast("cpu"):
-            logits = model(tokens[rows].float())
-        return constrained_loss(logits.float(), labels[rows].float(), config.primitives)
+        rows = share(torch.from_numpy(rng.integers(len(tokens), size=_BATCH)))
+        with mixed_precision():
+            logits = model(tokens[rows].to(device).float())
+        return constrained_loss(logits.float(), labels[rows].to(device).float(), config.primitives)
 
     fit(model, loss_at, Schedule(steps, learning_rate=2e-3, weight_decay=0.1), folder / "classifier.pt")
-    return model
+    return model.cpu()

@@ -1,12 +1,31 @@
-"""The one training loop: seeded, and resumable after a kill."""
+"""The one training loop: seeded, resumable after a kill, on one device or several.
 
-from collections.abc import Callable
+claim(folder, settings)                  # training.folders
+torch.manual_seed(seed)
+model = Model().to(processes().device)   # training.processes; freeze what is not to be trained
+
+def loss_at(step):
+    rows = batch_rows(len(examples), batch, seed, step)  # this process's share
+    return mean_loss(model, examples[rows].to(processes().device))
+
+fit(model, loss_at, Schedule(steps, 1e-4, optimizer="adam"), folder / "state.pt")
+if processes().is_main_process:
+    model.save_pretrained(folder)
+"""
+
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import torch
+from accelerate.utils import broadcast, reduce
 from torch import Tensor, nn
 from tqdm import tqdm
+
+from camcue.errors import CamcueError
+from camcue.training.folders import save_whole
+from camcue.training.processes import processes
 
 _SAVE_EVERY = 250
 
@@ -15,57 +34,104 @@ _SAVE_EVERY = 250
 class Schedule:
     steps: int
     learning_rate: float
-    weight_decay: float = 0.05
+    weight_decay: float = 0.05  # Muon's; Adam has none
+    optimizer: Literal["muon", "adam"] = "muon"
+    warmup_steps: int = 100
+    save_every: int | None = None  # steps; `_SAVE_EVERY` if not given
 
     def rate_at(self, step: int) -> float:
-        """A short warm-up, a plateau, and a straight line down to zero over the last two thirds."""
-        return self.learning_rate * min((step + 1) / 100, 1.0, 1.5 * (1 - step / self.steps))
+        """A warm-up, a plateau, and a straight line down to zero over the last two thirds."""
+        warmth = (step + 1) / max(self.warmup_steps, 1)
+        return self.learning_rate * min(warmth, 1.0, 1.5 * (1 - step / self.steps))
 
 
-def fit(model: nn.Module, loss_at: Callable[[int], Tensor], schedule: Schedule, state_file: Path) -> None:
-    """Train `model` in place, carrying on from `state_file` if it exists.
+def fit(
+    model: nn.Module,
+    loss_at: Callable[[int], Tensor | Iterator[Tensor]],
+    schedule: Schedule,
+    state_file: Path,
+) -> list[float]:
+    """Train `model` in place and where it lies, carrying on from `state_file` if it exists.
 
-    `loss_at(step)` must draw its batch from the step alone; a resumed run then equals an unbroken one.
+    `loss_at(step)` gives the mean loss of this process's share of a batch. Where that does not fit in
+    memory it may yield parts that add up to it. It must draw the batch from the step alone; a resumed run
+    then equals an unbroken one. Frozen parameters are neither optimised nor saved.
+    Returns the loss of each step that this call ran.
     """
-    optimizers = _optimizers(model, schedule)
-    parts: list[nn.Module | torch.optim.Optimizer] = [model, *optimizers]
-    done = 0
-    if state_file.exists():
-        done, states = torch.load(state_file, weights_only=True)
-        for part, state in zip(parts, states, strict=True):
-            part.load_state_dict(state)
+    weights = [weight for weight in model.parameters() if weight.requires_grad]
+    optimizers = _optimizers(weights, schedule)
+    done = _resume(model, optimizers, state_file) if state_file.exists() else 0
+    _across_processes(broadcast, [weight.data for weight in weights])
 
     model.train()
-    losses = []
-    bar = tqdm(range(done, schedule.steps), state_file.stem, schedule.steps, initial=done, mininterval=5)
+    losses: list[float] = []
+    save_every, is_main = schedule.save_every or _SAVE_EVERY, processes().is_main_process
+    steps = range(done, schedule.steps)
+    bar = tqdm(steps, state_file.stem, schedule.steps, initial=done, mininterval=5, disable=not is_main)
     for step in bar:
-        loss = loss_at(step)
         model.zero_grad()
-        loss.backward()
-        nn.utils.clip_grad_norm_(model.parameters(), 1.0, error_if_nonfinite=True)
+        loss = _backward(loss_at(step))
+        # `loss_at` calls the model itself, so no wrapper could average the gradients.
+        _across_processes(reduce, [loss, *(weight.grad for weight in weights if weight.grad is not None)])
+        if not nn.utils.clip_grad_norm_(weights, 1.0).isfinite():
+            raise CamcueError(f"Training diverged at step {step}; try a lower learning rate.")
         for optimizer in optimizers:
             optimizer.param_groups[0]["lr"] = schedule.rate_at(step)
             optimizer.step()
         losses.append(loss.item())
-        if (step + 1) % _SAVE_EVERY == 0 or step + 1 == schedule.steps:
-            bar.set_postfix(loss=f"{sum(losses) / len(losses):.4f}")
-            losses.clear()
-            save_whole((step + 1, [part.state_dict() for part in parts]), state_file)
+        if is_main and ((step + 1) % save_every == 0 or step + 1 == schedule.steps):
+            bar.set_postfix(loss=f"{torch.tensor(losses[-save_every:]).mean():.4f}", refresh=False)
+            states = [_learned_state(model), *(optimizer.state_dict() for optimizer in optimizers)]
+            save_whole((step + 1, states), state_file)
     model.eval()
+    processes().wait_for_everyone()
+    return losses
 
 
-def save_whole(value: object, file: Path) -> None:
-    """Save so that a kill leaves the old file or the new one, never half of either."""
-    partial = file.with_suffix(".partial")
-    torch.save(value, partial)
-    partial.replace(file)
+def _backward(loss: Tensor | Iterator[Tensor]) -> Tensor:
+    parts = []
+    for part in [loss] if isinstance(loss, Tensor) else loss:
+        part.backward()
+        parts.append(part.detach())
+    return torch.stack(parts).sum()
 
 
-def _optimizers(model: nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:
-    """Muon for the weight matrices, which it trains in far fewer steps, and Adam for the rest."""
-    matrices = [weight for weight in model.parameters() if weight.ndim == 2 and min(weight.shape) >= 32]
-    others = [weight for weight in model.parameters() if all(weight is not matrix for matrix in matrices)]
+def _across_processes(operation: Callable[[Tensor], Tensor], tensors: list[Tensor]) -> None:
+    """Broadcast or average `tensors` in place, as one message."""
+    if processes().num_processes > 1:
+        joined = torch.cat([tensor.flatten().to(processes().device, torch.float32) for tensor in tensors])
+        parts = operation(joined).split([tensor.numel() for tensor in tensors])
+        for tensor, part in zip(tensors, parts, strict=True):
+            tensor.copy_(part.view_as(tensor))
+
+
+def _learned_state(model: nn.Module) -> dict[str, Tensor]:
+    named = model.named_parameters(remove_duplicate=False)
+    frozen = {name for name, weight in named if not weight.requires_grad}
+    return {name: value for name, value in model.state_dict().items() if name not in frozen}
+
+
+def _resume(model: nn.Module, optimizers: list[torch.optim.Optimizer], state_file: Path) -> int:
+    """Returns the number of steps done."""
+    try:
+        done, (learned, *states) = torch.load(state_file, map_location="cpu", weights_only=True)
+        if learned.keys() != _learned_state(model).keys():
+            raise ValueError("other parameters")
+        model.load_state_dict(learned, strict=False)
+        for optimizer, state in zip(optimizers, states, strict=True):
+            optimizer.load_state_dict(state)
+    except Exception as error:  # a damaged file makes torch raise every kind
+        raise CamcueError(f"{state_file} is damaged or another model's; remove it to start anew.") from error
+    return done
+
+
+def _optimizers(weights: list[nn.Parameter], schedule: Schedule) -> list[torch.optim.Optimizer]:
+    """Muon trains weight matrices in far fewer steps than Adam, which is left with the rest."""
+    matrices = [weight for weight in weights if weight.ndim == 2 and min(weight.shape) >= 32]
+    if schedule.optimizer == "adam" or not matrices:
+        return [torch.optim.Adam(weights, fused=True)]
+    others = [weight for weight in weights if all(weight is not matrix for matrix in matrices)]
     return [
         torch.optim.Muon(matrices, weight_decay=schedule.weight_decay, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.Adam(others, betas=(0.9, 0.98), fused=True),
+        torch.optim.Adam([{"params": others}], betas=(0.9, 0.98), fused=True),
     ]

@@ -1,0 +1,1 @@
+"""The subcommands of `camcue train` and `camcue evaluate`."""
