@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -113,9 +114,32 @@ def test_the_prompts(timeline_of):
     assert prompts(segments, guidance=True)["injected"] == f"{header}\n{sentence}\n{FILMMAKER}"
 
 
+@pytest.mark.parametrize(
+    ("shake", "camera"), [(0, "camera"), (1e-3, "handheld camera"), (0.1, "shaky camera")]
+)
+def test_speed_and_steadiness_are_told_but_leave_the_header_alone(timeline_of, shake, camera):
+    plain = timeline_of("dolly_in+pan_left dolly_in pan_right pan_left")
+    rates = [{"dolly": 0.07, "pan": -0.2}, {"dolly": 0.02}, {"pan": 0.2}, {"pan": -0.9}]
+    segments = [replace(s, rates=r, shake=shake) for s, r in zip(plain, rates, strict=True)]
+    assert cues(segments) == (
+        f"The {camera} pans left and slowly dollies in,",
+        "It then pans right,",
+        "Finally, it quickly pans left,",
+    )
+    sentence = f"The {camera} pans left and slowly dollies in, then pans right, then quickly pans left."
+    assert sentence in prompts(segments, guidance=True)["injected"]
+    for text in (sentence, " a road. ".join(cues(segments))):
+        assert told(text) == ["pan_left", "dolly_in", "pan_right", "pan_left"]
+    assert prompts(segments, guidance=False) == prompts(plain.segments, guidance=False)
+
+
 def test_a_reversal_is_told_again_but_a_flicker_is_not(timeline_of):
     timeline = timeline_of("pan_left+dolly_in dolly_in pan_left+dolly_in pan_right pan_left")
-    assert beats(timeline.segments) == [("pan_left", "dolly_in"), ("pan_right",), ("pan_left",)]
+    assert list(map(tuple, beats(timeline.segments))) == [
+        ("pan_left", "dolly_in"),
+        ("pan_right",),
+        ("pan_left",),
+    ]
     assert len(beats(timeline_of("pan_left pan_right " * 7).segments)) == 2
 
 
@@ -150,6 +174,12 @@ def test_a_paragraph_answers_for_its_own_time_range(timeline_of):
         (" a truck that turns left.", False),
         (" a road that the camera", True),
         (" a road, then", True),
+        (" a slow boat and a fast car.", False),
+        (" a road, moving", True),
+        (" a road. The shot is steady", True),
+        (" a road. The movement is relatively quick", True),
+        (" a road in a smooth, even shot", True),
+        (" a road, with a hand-held", True),
         (" a road. It zooms", True),
         (" a road. The dollies", True),
         (" a road. The scene transitions", True),

@@ -16,7 +16,7 @@ from camcue.demo.analysis import Analysis
 from camcue.demo.files import file_url, write_downloads
 from camcue.demo.plot import SIZE_PX, plot_shot
 from camcue.language.faithfulness import Faithfulness, check
-from camcue.motion.timeline import Timeline
+from camcue.motion.timeline import Span, Timeline
 from camcue.video.decode import frames_at
 from camcue.video.write import write_preview
 
@@ -72,6 +72,11 @@ def _points(points_px: Iterable[Iterable[float]]) -> str:
     return " ".join(f"{x:.1f},{y:.1f}" for x, y in points_px)
 
 
+def _lines(span: Span) -> int:
+    """How many lines its caption takes: one for each move, and one for how the camera is held."""
+    return max(len(span.labels), 1) + span.caption.count(", ")
+
+
 def _runs(text: str, faithfulness: Faithfulness) -> Iterator[tuple[str, str]]:
     """The text in pieces, each with its verdict; that is empty between camera phrases."""
     verdicts = [""] * len(text)
@@ -89,5 +94,5 @@ _environment = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_environment.filters.update(still=_still, points=_points, url=file_url)
+_environment.filters.update(still=_still, points=_points, lines=_lines, url=file_url)
 _environment.globals.update(check=check, runs=_runs, plot_shot=plot_shot, limits=limits, SIZE_PX=SIZE_PX)

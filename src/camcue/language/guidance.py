@@ -3,15 +3,16 @@
 import re
 from collections.abc import Sequence
 from math import ceil
+from statistics import fmean, median
 
 from camcue.language.phrases import find_claims
-from camcue.language.wording import VERBS, predicate
+from camcue.language.wording import VERBS, Beat, predicate, subject
+from camcue.motion.pace import speed_words, steadiness_word
 from camcue.motion.timeline import Segment
-from camcue.motion.vocabulary import excludes
+from camcue.motion.vocabulary import AXES, excludes
 
 _MAX_BEATS = 8
 _MAX_CUES = 5
-_FIRST = "The camera {},"
 _MIDDLE = ("It then {},", "Next, the camera {},")
 _LAST = "Finally, it {},"
 # The model picks one of these after a cue. Left free, it lists more moves instead of what they show.
@@ -32,25 +33,48 @@ _LEADS_TO_CLAIM = re.compile(
     r"|\bviewer|\bthe next\b|\ba (?:series|sequence)\b",
     re.IGNORECASE,
 )
-_ANOTHER_MOVE = re.compile(r"[^.]*\b(?:then|before|as it|as we|from a)\b")  # in a cue's sentence
+# How fast or how steady the camera is: only the cues say that.
+_MANNER = r"(?:slow|quick|fast|rapid|swift|smooth|fluid|steady|unsteady|stable|unstable)"
+_FILMING = r"(?:shots?|footage|framing|video|view|picture|image|movements?|motion|pace|pacing)"
+_TELLS_MANNER = re.compile(
+    r"\b(?:hand[- ]?held|shaky|shakily|shakiness|jitter|stabili[sz]|steadicam|gimbal)"
+    rf"|\b{_MANNER}(?:(?:,| and) \w+)? {_FILMING}\b"
+    rf"|\b{_FILMING} (?:is|are|remains?|stays?|appears?|seems?|feels?)"
+    rf"(?: to be| \w+ly| quite| very)? {_MANNER}",
+    re.IGNORECASE,
+)
+_ANOTHER_MOVE = re.compile(r"[^.]*(?:\b(?:then|before|as it|as we|from a)|, moving)\b")  # in a cue's sentence
 
 
-def beats(segments: Sequence[Segment]) -> list[tuple[str, ...]]:
+def beats(segments: Sequence[Segment]) -> list[Beat]:
     """The moves to tell, in order, with those that start together grouped.
 
     A move is told again only after one that excludes it. A restless camera's moves are told once each.
     """
     for retell in (True, False):
-        told: set[str] = set()
+        told: dict[str, list[Segment]] = {}  # each move's segments since it was last told
         found = []
         for segment in segments:
-            if new := tuple(move for move in segment.labels if move not in told):
+            new: dict[str, list[Segment]] = {move: [] for move in segment.labels if move not in told}
+            if new:
                 found.append(new)
-                told -= {move for move in told if retell and any(excludes(move, other) for other in new)}
-                told |= set(new)
+                told = {m: told[m] for m in told if not (retell and any(excludes(m, n) for n in new))} | new
+            for move in segment.labels:
+                told[move].append(segment)
         if len(found) <= _MAX_BEATS:
             break
-    return found
+    return [{move: _speed(move, held) for move, held in beat.items()} for beat in found]
+
+
+def _speed(move: str, held: Sequence[Segment]) -> str | None:
+    rates = {axis: fmean(segment.rates.get(axis, 0.0) for segment in held) for axis in AXES}
+    return speed_words([move], rates).get(move)
+
+
+def camera(segments: Sequence[Segment]) -> str:
+    """The subject of the first sentence about the camera, which says how it is held."""
+    shakes = [segment.shake for segment in segments if segment.shake is not None]
+    return subject(steadiness_word(median(shakes) if shakes else None))
 
 
 def cues(segments: Sequence[Segment]) -> tuple[str, ...]:
@@ -58,7 +82,7 @@ def cues(segments: Sequence[Segment]) -> tuple[str, ...]:
     told = beats(segments)
     size = ceil(len(told) / _MAX_CUES) or 1
     clauses = [predicate(*told[i : i + size]) for i in range(0, len(told), size)]
-    openings = [_FIRST, *_MIDDLE * _MAX_CUES]
+    openings = [camera(segments) + " {},", *_MIDDLE * _MAX_CUES]
     if len(clauses) > 2:
         openings[len(clauses) - 1] = _LAST
     return tuple(map(str.format, openings, clauses))
@@ -68,6 +92,7 @@ def strays(text: str, own_from: int) -> bool:
     """Whether the model's own words, `text[own_from:]` after the last cue, make or begin a camera claim."""
     return bool(
         _LEADS_TO_CLAIM.search(text, own_from)
+        or _TELLS_MANNER.search(text, own_from)
         or (own_from and _ANOTHER_MOVE.match(text, own_from))
         or any(claim.end > own_from for claim in find_claims(text))
     )

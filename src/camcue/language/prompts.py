@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from camcue.language.guidance import beats
+from camcue.language.guidance import beats, camera
 from camcue.language.wording import header_entry, predicate
 from camcue.motion.timeline import Segment
 
@@ -18,5 +18,5 @@ def prompts(segments: Sequence[Segment], guidance: bool) -> dict[str, str]:
     """The prompt of each column for one part of a clip."""
     lines = [f"Per-second camera motion: [{', '.join(header_entry(s.labels) for s in segments)}]"]
     if guidance and (told := beats(segments)):
-        lines.append(f"The camera {predicate(*told)}.")
+        lines.append(f"{camera(segments)} {predicate(*told)}.")
     return {"baseline": BASELINE, "filmmaker": FILMMAKER, "injected": "\n".join([*lines, FILMMAKER])}
