@@ -1,11 +1,11 @@
 """Measure a classifier, a pipeline's cost or a VideoLLM, as the paper does."""
 
 from argparse import ArgumentParser, Namespace
-from types import ModuleType
 
+from camcue.cli.experiments import efficiency, scores
 from camcue.cli.options import add_experiments
 
-_EXPERIMENTS: dict[str, ModuleType] = {}
+_EXPERIMENTS = {"classifier": scores, "efficiency": efficiency}
 
 
 def add_arguments(parser: ArgumentParser) -> None:

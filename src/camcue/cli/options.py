@@ -7,16 +7,20 @@ from pathlib import Path
 from types import ModuleType
 
 import camcue
-from camcue.cues import BACKBONES
+from camcue.cues import BACKBONES, check_choice
 
 
 def add_backbone_options(parser: ArgumentParser) -> None:
     parser.add_argument("--backbone", choices=BACKBONES, default="tracks", help="default: tracks")
     parser.add_argument("--checkpoint", help="a classifier's folder or Hub id, instead of the shipped one")
-    parser.add_argument("--weights", help="VGGT's file or Hub id; default: facebook/VGGT-1B (non-commercial)")
+    parser.add_argument(
+        "--weights",
+        help="VGGT's file or Hub id; default: facebook/VGGT-1B (non-commercial). For a student, its VideoLLM",
+    )
 
 
 def labeller(args: Namespace) -> Callable[[Path], camcue.Timeline]:
+    check_choice(args.backbone, args.checkpoint, args.weights)
     return partial(camcue.label, backbone=args.backbone, checkpoint=args.checkpoint, weights=args.weights)
 
 

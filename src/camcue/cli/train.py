@@ -2,10 +2,18 @@
 
 from argparse import ArgumentParser, Namespace
 
-from camcue.cli.experiments import shipped
+from camcue.cli.experiments import capacity, classifier, constraints, probe, shipped, student
 from camcue.cli.options import add_experiments
 
-_EXPERIMENTS = {"tracks": shipped, "vggt": shipped}
+_EXPERIMENTS = {
+    "tracks": shipped,
+    "vggt": shipped,
+    "classifier": classifier,
+    "constraints": constraints,
+    "capacity": capacity,
+    "probe": probe,
+    "student": student,
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -1,18 +1,55 @@
 """The backbone that a checkpoint was trained on."""
 
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+
 from camcue.classifier.model import MotionClassifier
 from camcue.cues.contract import Backbone
+from camcue.errors import ModelError
+
+_VGGT = "facebook/VGGT-1B"
 
 
 def load_backbone(classifier: MotionClassifier, weights: str | None) -> Backbone:
+    """`weights` says where the frozen network is: VGGT, or the VideoLLM whose tower a student reads."""
+    kind, settings = classifier.config.backbone, classifier.config.backbone_settings
     # Each is imported only when chosen, to keep start-up short.
-    if classifier.config.backbone == "tracks":
+    if kind == "tracks":
         from camcue.cues.tracks.backbone import TracksBackbone
 
         return TracksBackbone(classifier.backbone_weights)
 
+    if kind == "student":
+        from camcue.cues.student.backbone import StudentBackbone
+
+        return StudentBackbone(settings, classifier.backbone_weights, weights)
+
     from camcue.cues.vggt.backbone import VGGTBackbone
     from camcue.cues.vggt.weights import load_vggt
 
-    model = load_vggt(weights) if weights else load_vggt()
-    return VGGTBackbone(model, poses=classifier.config.backbone == "vggt-poses")
+    source = weights or settings.get("weights", _VGGT)
+    # Poses mean the same from any VGGT; its tokens do not.
+    if "sha256" in settings and vggt_record(source)["sha256"] != settings["sha256"]:
+        raise ModelError(f"{source} is not the file of VGGT's weights that the checkpoint was trained on.")
+    return VGGTBackbone(load_vggt(source), poses=kind == "vggt-poses")
+
+
+def vggt_record(weights: str | None) -> dict[str, str]:
+    """The `backbone_settings` of a classifier that reads the tokens of these weights."""
+    from camcue.cues.vggt.sources import find_checkpoint
+
+    source = weights or _VGGT
+    place = Path(source).expanduser()
+    return {
+        "weights": str(place.resolve()) if place.exists() else source,
+        "sha256": files_sha256([find_checkpoint(source)]),
+    }
+
+
+def files_sha256(files: Iterable[Path]) -> str:
+    whole = hashlib.sha256()
+    for file in files:
+        with file.open("rb") as stream:
+            whole.update(hashlib.file_digest(stream, "sha256").digest())
+    return whole.hexdigest()

@@ -6,13 +6,12 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor
-from tqdm import trange
 
 from camcue.classifier.constraints import constrained_loss
 from camcue.classifier.model import ClassifierConfig, MotionClassifier
 from camcue.training.folders import save_whole
 from camcue.training.loop import Schedule, fit
-from camcue.training.processes import mixed_precision, processes, share
+from camcue.training.processes import mixed_precision, own_jobs, processes, share
 
 _BATCH = 256
 
@@ -22,12 +21,10 @@ def cache_tokens(
 ) -> list[Tensor]:
     """Tokens (n, T, C) and labels (n, K) of all shards, making only those that `folder` lacks."""
     folder.mkdir(parents=True, exist_ok=True)
-    files, state = [folder / f"{index:05}.pt" for index in range(shards)], processes()
-    own = state.process_index, shards, state.num_processes
-    for index in trange(*own, desc="tokens", mininterval=5, disable=not state.is_main_process):
+    files = [folder / f"{index:05}.pt" for index in range(shards)]
+    for index in own_jobs(shards, "tokens"):
         if not files[index].exists():
             save_whole([values.half() for values in make_shard(index)], files[index])
-    state.wait_for_everyone()
     parts = [torch.load(file, weights_only=True) for file in files]
     return [torch.cat(values) for values in zip(*parts, strict=True)]
 

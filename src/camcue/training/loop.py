@@ -25,7 +25,7 @@ from tqdm import tqdm
 
 from camcue.errors import CamcueError
 from camcue.training.folders import save_whole
-from camcue.training.processes import processes
+from camcue.training.processes import batch_rows, processes
 
 _SAVE_EVERY = 250
 
@@ -86,6 +86,33 @@ def fit(
     model.eval()
     processes().wait_for_everyone()
     return losses
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """How to pass over a fixed set of examples. The optimizer and its rate are the paper's."""
+
+    epochs: int = 50
+    batch: int = 32
+    learning_rate: float = 1e-4
+    optimizer: Literal["muon", "adam"] = "adam"
+    seed: int = 0
+
+
+def fit_epochs(
+    model: nn.Module, loss_of: Callable[[Tensor], Tensor], count: int, fitting: Fitting, state_file: Path
+) -> list[float]:
+    """`fit`, where `loss_of(rows)` gives the mean loss of those among `count` examples."""
+    steps = -(-fitting.epochs * count // fitting.batch)
+    schedule = Schedule(
+        steps, fitting.learning_rate, optimizer=fitting.optimizer, warmup_steps=min(100, steps // 10)
+    )
+    return fit(
+        model,
+        lambda step: loss_of(batch_rows(count, fitting.batch, fitting.seed, step)),
+        schedule,
+        state_file,
+    )
 
 
 def _backward(loss: Tensor | Iterator[Tensor]) -> Tensor:

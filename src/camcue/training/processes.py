@@ -4,10 +4,13 @@ Start several with `accelerate launch --multi_gpu --no_python camcue ...` or, on
 `torchrun --standalone --nproc-per-node 2 --no-python camcue ...`. All must see the same folders.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 import torch
 from accelerate import PartialState
 from torch import Tensor
+from tqdm import tqdm
 
 from camcue.errors import CamcueError
 from camcue.precision import fastest_dtype
@@ -39,3 +42,11 @@ def batch_rows(count: int, batch: int, seed: int, step: int) -> Tensor:
     epochs = range(first, first + (start + batch - 1) // count + 1)
     order = np.concatenate([np.random.default_rng((seed, epoch)).permutation(count) for epoch in epochs])
     return share(torch.from_numpy(order[start : start + batch]))
+
+
+def own_jobs(count: int, title: str) -> Iterator[int]:
+    """This process's part of `range(count)`, with a progress bar. Ends once all have done theirs."""
+    state = processes()
+    own = range(state.process_index, count, state.num_processes)
+    yield from tqdm(own, title, leave=False, mininterval=5, disable=not state.is_main_process)
+    state.wait_for_everyone()

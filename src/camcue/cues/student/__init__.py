@@ -1,0 +1,1 @@
+"""The distilled backbone: a small network over the frozen vision tower of a VideoLLM."""
