@@ -1,0 +1,127 @@
+"""Places: local paths, or URLs that fsspec opens. Local ones never load fsspec."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import sha256
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from camcue.errors import CamcueError
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from fsspec import AbstractFileSystem
+
+
+def place(text: str | os.PathLike[str]) -> str:
+    """A path or URL in the one spelling that the other functions take."""
+    text = os.fspath(text).removeprefix("file://")
+    return text if is_remote(text) else str(Path(text))
+
+
+def is_remote(place: str) -> bool:
+    return bool(re.match(r"[\w+:-]{2,}://", place))
+
+
+def absolute(place: str) -> str:
+    return place if is_remote(place) else str(Path(place).absolute())
+
+
+def name(place: str) -> PurePosixPath:
+    """The file's own name: without folders, a query, or the archive around it (`zip://a.mp4::b.zip`)."""
+    if is_remote(place):
+        place = re.split(r"::|\?(?=\w+=)", place.partition("://")[2])[0]
+    return PurePosixPath(Path(place).name)
+
+
+def suffix(place: str) -> str:
+    return name(place).suffix.lower()
+
+
+def same(a: str, b: str) -> bool:
+    return a == b or (Path(a).exists() and Path(b).exists() and Path(a).samefile(b))
+
+
+@contextmanager
+def remote(url: str) -> Iterator[tuple["AbstractFileSystem", str]]:
+    """A URL's file system, and its path there."""
+    from fsspec import url_to_fs
+
+    try:
+        yield url_to_fs(url)
+    except FileNotFoundError as error:
+        raise CamcueError(f"{url} does not exist, or cannot be reached.") from error
+    except Exception as error:  # each store's client has errors of its own
+        raise CamcueError(f"Cannot reach {url}: {' '.join(str(error).split()) or repr(error)}") from error
+
+
+def version(place: str) -> str | None:
+    """Changes when the file does. None if it is missing or empty."""
+    if is_remote(place):
+        with remote(place) as (files, path):
+            files.invalidate_cache()
+            return str(files.checksum(path)) if files.exists(path) and files.size(path) != 0 else None
+    try:
+        status = Path(place).stat()
+    except (OSError, ValueError):
+        return None
+    return f"{status.st_size} {status.st_mtime_ns}" if status.st_size else None
+
+
+@contextmanager
+def local_copy(place: str, on_progress: "Callable[[], None]" = lambda: None) -> Iterator[Path]:
+    """The file itself if it is local, or else a temporary download of the same name."""
+    if not is_remote(place):
+        yield Path(place)
+        return
+    from fsspec.callbacks import Callback
+
+    with TemporaryDirectory(prefix="camcue-") as folder:
+        copy = Path(folder, name(place))
+        with remote(place) as (files, path):
+            files.get_file(path, str(copy), callback=Callback(hooks={"": lambda *_: on_progress()}))
+        yield copy
+
+
+def workplace(target: str) -> Path:
+    """The local path beside which `target` is prepared: itself, or one in the cache for a URL."""
+    path = Path(target)
+    if is_remote(target):
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        path = cache / "camcue" / sha256(os.fsencode(target)).hexdigest()[:16] / name(target)
+    elif path.is_dir():
+        raise CamcueError(f"{target} is a folder; name a file to write.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+@contextmanager
+def replacing(target: str) -> Iterator[Path]:
+    """A local file, `<name>.partial`, that takes the place of `target` if the block ends well."""
+    path = workplace(target)
+    partial = path.with_name(path.name + ".partial")
+    yield partial
+    if is_remote(target):
+        with remote(target) as (files, there):
+            files.makedirs(there.rpartition("/")[0], exist_ok=True)
+            files.put_file(str(partial), there)
+        partial.unlink()
+    else:
+        partial.replace(path)
+
+
+def set_aside(place: str) -> str:
+    """Rename a file to the first free name of `<name>.bak`, `<name>.bak2` and so on, and give that name."""
+    number = 1
+    while version(place + (ending := f".bak{number if number > 1 else ''}")):
+        number += 1
+    if is_remote(place):
+        with remote(place) as (files, path):
+            files.cp_file(path, path + ending)  # `mv` would read the name as a pattern
+    else:
+        Path(place).replace(place + ending)
+    return place + ending
