@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
@@ -12,8 +12,6 @@ from typing import TYPE_CHECKING
 from camcue.errors import CamcueError
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from fsspec import AbstractFileSystem
 
 
@@ -29,6 +27,10 @@ def is_remote(place: str) -> bool:
 
 def absolute(place: str) -> str:
     return place if is_remote(place) else str(Path(place).absolute())
+
+
+def parent(place: str) -> str:
+    return place.rpartition("/")[0] if is_remote(place) else str(Path(place).parent)
 
 
 def name(place: str) -> PurePosixPath:
@@ -73,7 +75,7 @@ def version(place: str) -> str | None:
 
 
 @contextmanager
-def local_copy(place: str, on_progress: "Callable[[], None]" = lambda: None) -> Iterator[Path]:
+def local_copy(place: str, on_progress: Callable[[], None] = lambda: None) -> Iterator[Path]:
     """The file itself if it is local, or else a temporary download of the same name."""
     if not is_remote(place):
         yield Path(place)
@@ -99,19 +101,22 @@ def workplace(target: str) -> Path:
     return path
 
 
+def partial(target: str) -> Path:
+    """The local file that holds `target` while it is written."""
+    return Path(f"{workplace(target)}.partial")
+
+
 @contextmanager
 def replacing(target: str) -> Iterator[Path]:
-    """A local file, `<name>.partial`, that takes the place of `target` if the block ends well."""
-    path = workplace(target)
-    partial = path.with_name(path.name + ".partial")
-    yield partial
+    """Gives `partial(target)`, which takes the place of `target` if the block ends well."""
+    yield (file := partial(target))
     if is_remote(target):
         with remote(target) as (files, there):
             files.makedirs(there.rpartition("/")[0], exist_ok=True)
-            files.put_file(str(partial), there)
-        partial.unlink()
+            files.put_file(str(file), there)
+        file.unlink()
     else:
-        partial.replace(path)
+        file.replace(target)
 
 
 def set_aside(place: str) -> str:

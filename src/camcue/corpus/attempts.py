@@ -1,0 +1,78 @@
+"""Labelling one video inside a worker, with signs of life."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from hashlib import file_digest, sha256
+from pathlib import Path
+
+from safetensors.torch import save
+
+from camcue import storage
+from camcue.corpus.tasks import Outcome, Settings, Task
+from camcue.errors import CamcueError, ModelError, VideoError
+from camcue.labelling import Labeller
+from camcue.video.header import read_header
+from camcue.video.segments import Window
+
+_CODE = ("labelling.py", "classifier/*.py", "cues/**/*.py", "motion/*.py", "video/*.py")  # that shapes rows
+_REPORT_EVERY_S = 0.25
+
+
+class WatchedLabeller(Labeller):
+    def __init__(self, settings: Settings, report: Callable[[float], None]) -> None:
+        """`report` is given the share of the video that is done, whenever the work has moved on."""
+        super().__init__(settings.backbone, settings.checkpoint, settings.weights)
+        self.fingerprint = self._fingerprint(settings.weights)
+        self._report, self._reported_s, self._share = report, 0.0, 0.0
+        self.classifier.register_forward_hook(lambda *_: self._moved_on())
+
+    def attempt(self, task: Task) -> Outcome:
+        self._reported_s, self._share = time.monotonic(), 0.0
+        try:
+            stamp = f"{self.fingerprint} {storage.version(task.source)}"
+            if stamp in task.known:
+                return Outcome(task.source, self.fingerprint, stamp)
+            with storage.local_copy(task.source, self._moved_on) as video:
+                return Outcome(task.source, self.fingerprint, stamp, self(video).rows())
+        except ModelError:
+            raise
+        except CamcueError as error:
+            return Outcome(task.source, self.fingerprint, error=str(error))
+        except Exception as error:  # one odd file in a million must not end the run
+            cause = " ".join(f"{type(error).__name__}: {error}".split())
+            return Outcome(
+                task.source, self.fingerprint, error=f"{storage.name(task.source)} failed: {cause}"
+            )
+
+    def read(self, video: str | os.PathLike[str]) -> Iterator[Window]:
+        duration_s = None
+        for window in super().read(video):
+            if duration_s is None and window.end_s > 30:  # a short clip is not worth opening again
+                with suppress(VideoError):
+                    duration_s = read_header(Path(video)).duration_s or 0
+            self._share = min(1, window.end_s / duration_s) if duration_s else 0
+            self._moved_on()
+            yield window
+
+    def _moved_on(self) -> None:
+        if time.monotonic() - self._reported_s > _REPORT_EVERY_S:
+            self._reported_s = time.monotonic()
+            self._report(self._share)
+
+    def _fingerprint(self, weights: str | None) -> str:
+        """Of the contents, so that it is the same on every machine, and new once a folder is retrained."""
+        digest = sha256(repr(self.classifier.config).encode())
+        for tensors in (self.classifier.state_dict(), self.classifier.backbone_weights):
+            digest.update(save(tensors))
+        package = Path(storage.__file__).parent
+        files = sorted(file for pattern in _CODE for file in package.glob(pattern))
+        if weights:
+            from camcue.cues.vggt.sources import find_checkpoint
+
+            files.append(find_checkpoint(weights))
+        for file in files:
+            with file.open("rb") as contents:
+                digest.update(file_digest(contents, "sha256").digest())
+        return digest.hexdigest()[:16]
