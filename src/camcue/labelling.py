@@ -9,7 +9,7 @@ import torch
 
 from camcue.classifier.constraints import decode
 from camcue.classifier.model import SHIPPED, MotionClassifier
-from camcue.cues import BACKBONES
+from camcue.cues import check_choice
 from camcue.cues.loading import load_backbone
 from camcue.errors import ModelError
 from camcue.motion.timeline import Segment, Timeline, labelled_rates
@@ -22,11 +22,8 @@ class Labeller:
     def __init__(
         self, backbone: str = "tracks", checkpoint: str | None = None, weights: str | None = None
     ) -> None:
-        """`checkpoint` replaces the shipped classifier; `weights` says where VGGT's are."""
-        if backbone not in BACKBONES:
-            raise ModelError(f"There is no backbone called {backbone}; choose {' or '.join(BACKBONES)}.")
-        if weights and backbone != "vggt":
-            raise ModelError(f"Only the vggt backbone takes separate weights, not {backbone}.")
+        """`checkpoint` replaces the shipped classifier; `weights` says where VGGT or a student's tower is."""
+        check_choice(backbone, checkpoint, weights)
         self.name = backbone
         self.classifier = MotionClassifier.from_pretrained(checkpoint or SHIPPED / backbone)
         config = self.classifier.config

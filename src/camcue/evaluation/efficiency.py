@@ -1,24 +1,25 @@
-"""What each pipeline costs, from decoded frames to logits."""
+"""What each pipeline costs, from decoded frames to labels."""
 
-import gc
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from itertools import cycle, islice
 from multiprocessing import get_context
 from pathlib import Path
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
-from camcue.classifier.model import SHIPPED, MotionClassifier
-from camcue.cues import BACKBONES, check_choice
-from camcue.cues.loading import load_backbone
+from camcue.classifier.constraints import decode
+from camcue.classifier.model import MotionClassifier
+from camcue.cues import BACKBONES
 from camcue.dataset.store import Dataset
 from camcue.errors import CamcueError
 from camcue.evaluation.report import Report, Table
+from camcue.labelling import Labeller
 from camcue.training.folders import claim
 from camcue.training.probe import PROBE_CONFIG, Probe
 from camcue.training.tokens import windows
@@ -37,9 +38,9 @@ _HEADER = (
 
 @dataclass(frozen=True)
 class _Pipeline:
-    logits: Callable[[Sequence[Window]], Tensor]
+    label: Callable[[Sequence[Window]], object]
     sampling: Sampling
-    trained: int  # parameters
+    networks: Iterable[nn.Module]
 
 
 def efficiency(
@@ -62,7 +63,7 @@ def efficiency(
     return report
 
 
-@torch.inference_mode()
+@torch.no_grad()
 def _measure(name: str, dataset_name: str, weights: str | None, batch: int, batches: int) -> list[object]:
     import resource  # Windows lacks it
 
@@ -70,20 +71,19 @@ def _measure(name: str, dataset_name: str, weights: str | None, batch: int, batc
     if not (samples := list(islice(cycle(dataset.samples()), batch))):
         raise CamcueError(f"{dataset_name} has no segments.")
     pipeline = _probe(Path(name)) if Path(name, PROBE_CONFIG).exists() else _labeller(name, weights)
-    seen = windows(dataset, samples, pipeline.sampling)
-    pipeline.logits(seen)  # the first batch also sets up kernels
+    seen = list(windows(dataset, samples, pipeline.sampling))
+    pipeline.label(seen)  # the first batch also sets up kernels
     start_s, start_cpu_s = time.perf_counter(), time.process_time()
     for _ in range(batches):
-        pipeline.logits(seen).cpu()
+        pipeline.label(seen)
     wall_s, cpu_s = time.perf_counter() - start_s, time.process_time() - start_cpu_s
 
-    gc.collect()  # backbones keep their networks private, but this process holds no others
-    loaded = sum(value.numel() for value in gc.get_objects() if type(value) is nn.Parameter)
+    parameters = [weight for network in pipeline.networks for weight in network.parameters()]
     ram_bytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return [
         name,
-        pipeline.trained / 1e6,
-        (loaded - pipeline.trained) / 1e6,
+        sum(weight.numel() for weight in parameters if weight.requires_grad) / 1e6,
+        sum(weight.numel() for weight in parameters if not weight.requires_grad) / 1e6,
         round(ram_bytes / 1e6),
         round(torch.cuda.max_memory_allocated() / 1e6),
         round(batch * batches / wall_s, 2),
@@ -92,14 +92,12 @@ def _measure(name: str, dataset_name: str, weights: str | None, batch: int, batc
 
 
 def _labeller(name: str, weights: str | None) -> _Pipeline:
-    if name in BACKBONES:
-        check_choice(name, None, None)
-    classifier = MotionClassifier.from_pretrained(SHIPPED / name if name in BACKBONES else name)
-    backbone = load_backbone(classifier, weights if classifier.config.backbone_name == "vggt" else None)
-    trained = sum(
-        weight.numel() for weight in (*classifier.parameters(), *classifier.backbone_weights.values())
-    )
-    return _Pipeline(lambda seen: classifier(backbone(seen).tokens), backbone.sampling, trained)
+    checkpoint = None if name in BACKBONES else name
+    backbone = MotionClassifier.from_pretrained(name).config.backbone_name if checkpoint else name
+    labeller = Labeller(backbone, checkpoint, weights if backbone == "vggt" else None)
+    networks = [part for part in vars(labeller.backbone).values() if isinstance(part, nn.Module)]
+    label = partial(labeller.label_windows, name)
+    return _Pipeline(label, labeller.backbone.sampling, [labeller.classifier, *networks])
 
 
 def _probe(folder: Path) -> _Pipeline:
@@ -110,7 +108,9 @@ def _probe(folder: Path) -> _Pipeline:
     probe = Probe.from_pretrained(folder)
     tower, view = Tower.recorded(probe.settings["tower"]), View(**probe.settings["view"])
     probe.to(tower.network.device)
-    trained = sum(weight.numel() for weight in probe.parameters())
-    return _Pipeline(
-        lambda seen: probe(view(tower([w.frames for w in seen])[0]).float()), tower.sampling, trained
-    )
+
+    def label(seen: Sequence[Window]) -> object:
+        (features,) = tower([window.frames for window in seen])
+        return decode(probe(view(features).float()), tuple(probe.settings["primitives"]))
+
+    return _Pipeline(label, tower.sampling, [probe, tower])

@@ -7,13 +7,15 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from camcue.evaluation.intervals import Interval
+from camcue.evaluation.metrics import confusion
+from camcue.evaluation.scores import Answers
 from camcue.motion.vocabulary import PRIMITIVES
 
 _DPI = 80
 
 
-def plot_confusion(counts: np.ndarray, target: Path) -> None:
-    """`counts` (K, K) are as `metrics.confusion` gives them."""
+def plot_confusion(answers: Answers, target: Path) -> None:
+    counts = confusion(answers.said[0], answers.true)
     figure = Figure((5.6, 5.4), layout="constrained")
     axes = figure.subplots()
     most = max(counts.max(), 1)

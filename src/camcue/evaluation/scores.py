@@ -1,7 +1,7 @@
 """A network's answers for a split, scored as the paper scores them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -10,7 +10,7 @@ from torch import Tensor
 
 from camcue.evaluation.decoding import DECODINGS, OURS
 from camcue.evaluation.intervals import Interval, bootstrap, mean_interval
-from camcue.evaluation.metrics import label_f1, macro_f1, weighted_f1
+from camcue.evaluation.metrics import LabelSets, label_f1, macro_f1, weighted_f1
 from camcue.evaluation.report import Table
 from camcue.motion.vocabulary import PRIMITIVES, is_legal
 from camcue.training.features import Split
@@ -27,23 +27,23 @@ class Answers:
     scenes: Sequence[str]
 
     @classmethod
-    def of(
-        cls,
-        runs: Sequence[Tensor],
-        primitives: tuple[str, ...],
-        split: Split,
-        decoding: str = OURS,
-        measured: Tensor | None = None,
+    def of_labels(cls, runs: Sequence[LabelSets], split: Split) -> Self:
+        def masks(label_sets: LabelSets) -> list[list[bool]]:
+            return [[name in labels for name in PRIMITIVES] for labels in label_sets]
+
+        said, true = list(map(masks, runs)), masks([sample.labels for sample in split.samples])
+        return cls(np.array(said), np.array(true), [sample.scene for sample in split.samples])
+
+    @classmethod
+    def of_logits(
+        cls, runs: Sequence[Tensor], split: Split, decoding: str = OURS, measured: Tensor | None = None
     ) -> Self:
-        """`runs` are logits (N, primitives). Nothing is said of a segment that was not `measured` (N,)."""
-        true = np.array([np.isin(PRIMITIVES, sample.labels) for sample in split.samples])
-        said = np.zeros((len(runs), *true.shape), bool)
-        said[..., list(map(PRIMITIVES.index, primitives))] = [
-            DECODINGS[decoding](run, primitives) for run in runs
-        ]
-        if measured is not None:
-            said &= measured.numpy()[:, None]
-        return cls(said, true, [sample.scene for sample in split.samples])
+        """`runs` are (N, the dataset's primitives). Nothing is said of a segment not `measured` (N,)."""
+        primitives = split.dataset.manifest.primitives
+        answers = cls.of_labels([DECODINGS[decoding](run, primitives) for run in runs], split)
+        return (
+            answers if measured is None else replace(answers, said=answers.said & measured[:, None].numpy())
+        )
 
     @property
     def exact(self) -> np.ndarray:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from itertools import compress
 
 import torch
 
 from camcue.classifier.model import MotionClassifier
 from camcue.cues.student.network import Sizes, Student, View
 from camcue.cues.student.tower import Tower
+from camcue.errors import CamcueError
 from camcue.evaluation.plots import plot_curves
 from camcue.evaluation.report import Report
 from camcue.evaluation.scores import SCORES, Answers, primitive_table, score_table
@@ -34,9 +36,7 @@ def probe_blocks(study: Study, tower: Tower, view: View) -> Report:
         learn_labels(probe, visual, study.train, study.fitting, folder / "probe.pt", constraints=True)
         if study.writes:
             probe.save_pretrained(folder)
-        answers[f"block {block}"] = Answers.of(
-            [predict(probe, scored.map(view))], study.primitives, study.scored
-        )
+        answers[f"block {block}"] = Answers.of_logits([predict(probe, scored.map(view))], study.scored)
 
     if study.writes:
         scores = zip(*(said.scores for said in answers.values()), strict=True)
@@ -53,6 +53,8 @@ def distil_student(
     study: Study, teacher: TokenSource, tower: Tower, view: View, epochs: Sequence[int]
 ) -> Report:
     """Leaves a checkpoint of the student and its classifier. It reads the tower's only chosen block."""
+    if not (epochs[2] or all(epochs[:2])):
+        raise CamcueError("Without the third stage, both of the others need at least one epoch.")
     reads = {"tower": tower.record(*tower.blocks), "view": asdict(view)}
     settings = study.claim("student", teacher=teacher.record, epochs=epochs, **reads)
     splits = study.train, study.scored
@@ -74,12 +76,14 @@ def distil_student(
         classifier.backbone_weights = student.state_dict()
         classifier.save_pretrained(study.folder)
 
-    logits = {
-        "1: the teacher's tokens": predict(stages.taught, scored_tokens),
-        "2: the student's, regressed": predict(stages.regressed, scored_visual),
-        "3: the student's, tuned": predict(stages.tuned, scored_visual),
+    reached = {
+        "1: the teacher's tokens": (stages.taught, scored_tokens),
+        "2: the student's, regressed": (stages.regressed, scored_visual),
+        "3: the student's, tuned": (stages.tuned, scored_visual),
     }
-    answers = {name: Answers.of([values], study.primitives, study.scored) for name, values in logits.items()}
+    answers = {
+        name: Answers.of_logits([predict(*reached[name])], study.scored) for name in compress(reached, epochs)
+    }
     tables = [score_table("Stage", answers | _blind(study), study.scored), primitive_table(answers)]
     return study.report(settings, tables)
 
@@ -93,4 +97,4 @@ def _blind(study: Study) -> dict[str, Answers]:
     """Chance: the labels of training segments that are drawn at random."""
     shape, generator = (20, len(study.scored.samples)), torch.Generator().manual_seed(0)
     drawn = study.train.labels[torch.randint(len(study.train.samples), shape, generator=generator)]
-    return {"chance": Answers.of(list(drawn - 0.5), study.primitives, study.scored)}
+    return {"chance": Answers.of_logits(list(drawn - 0.5), study.scored)}

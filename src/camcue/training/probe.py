@@ -51,11 +51,11 @@ class Probe(nn.Module):
         save_file(self.state_dict(), folder / _WEIGHTS)
 
     @classmethod
-    def from_pretrained(cls, folder: Path) -> Self:
+    def from_pretrained(cls, folder: str | Path) -> Self:
         try:
-            settings = json.loads((folder / PROBE_CONFIG).read_bytes())
+            settings = json.loads(Path(folder, PROBE_CONFIG).read_bytes())
             probe = cls(Sizes(**settings.pop("sizes")), settings)
-            probe.load_state_dict(load_file(folder / _WEIGHTS), strict=True)
+            probe.load_state_dict(load_file(Path(folder, _WEIGHTS)), strict=True)
         except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
             raise ModelError(f"{folder} does not hold a whole probe.") from error
         return probe.eval()

@@ -2,9 +2,10 @@
 
 import hashlib
 import inspect
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,7 +16,6 @@ from safetensors.torch import save
 from torch import Tensor
 
 from camcue.classifier.model import ClassifierConfig, MotionClassifier
-from camcue.cues import check_choice
 from camcue.cues.contract import Backbone
 from camcue.cues.loading import files_sha256, load_backbone, vggt_record
 from camcue.dataset.sample import Sample
@@ -38,7 +38,6 @@ class TokenSource:
     @classmethod
     def of_checkpoint(cls, backbone: str, checkpoint: str | None, weights: str | None) -> Self:
         """What `camcue label` would use."""
-        check_choice(backbone, checkpoint, weights)
         processes()  # chooses this process's GPU
         labeller = Labeller(backbone, checkpoint, weights)
         return cls(labeller.classifier, labeller.backbone, weights)
@@ -48,7 +47,6 @@ class TokenSource:
         """The same, but that VGGT gives the paper's camera tokens, not the shipped classifier's poses."""
         if backbone != "vggt" or checkpoint:
             return cls.of_checkpoint(backbone, checkpoint, weights)
-        processes()
         untrained = MotionClassifier(ClassifierConfig(layers=0, backbone_settings=vggt_record(weights)))
         return cls(untrained, load_backbone(untrained, weights), weights)
 
@@ -63,7 +61,7 @@ class TokenSource:
             if config.backbone == "vggt-poses"
             else config.backbone_settings,
             "learned_sha256": hashlib.sha256(save(self.classifier.backbone_weights)).hexdigest(),
-            "code_sha256": files_sha256([*sorted(code.glob("*.py")), code.with_name("steps.py")]),
+            "code_sha256": files_sha256(sorted([*code.glob("*.py"), *code.parent.glob("*.py")])),
         }
 
     def tokens(self, split: Split) -> tuple[Tensor, Tensor]:
@@ -72,7 +70,7 @@ class TokenSource:
         @torch.no_grad()
         def make(samples: Sequence[Sample]) -> tuple[Tensor, Tensor]:
             seen, size = windows(split.dataset, samples, self.backbone.sampling), self.backbone.batch_size
-            cues = [self.backbone(seen[start : start + size]) for start in range(0, len(seen), size)]
+            cues = [self.backbone(list(islice(seen, size))) for _ in range(0, len(samples), size)]
             return torch.cat([part.tokens for part in cues]), torch.cat([part.measured for part in cues])
 
         tokens, measured = split.features(self.record, ["tokens", "measured"], make)
@@ -95,14 +93,16 @@ class TokenSource:
         return model
 
 
-def windows(dataset: Dataset, samples: Sequence[Sample], sampling: Sampling) -> list[Window]:
-    """Segments as a backbone wants them. One that wants more frames than are stored sees the last again."""
-    scaler, result = Scaler(), []
-    for sample in samples:
+def windows(dataset: Dataset, samples: Sequence[Sample], sampling: Sampling) -> Iterator[Window]:
+    """Segments as a backbone wants them. One that wants more frames than are stored sees the last again.
+
+    Each is a shot of its own, since neighbours in a dataset are not neighbours in time.
+    """
+    scaler = Scaler()
+    for shot, sample in enumerate(samples):
         stored, times_s = dataset.frames(sample.id), sample.path.times_s
         if not sampling.color:
             stored = np.stack([cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in stored])
         chosen = np.arange(sampling.frames).clip(max=len(stored) - 1)
         frames = np.stack([scaler.resize(frame, sampling.long_side_px) for frame in stored])[chosen]
-        result.append(Window(0, float(times_s[0]), float(times_s[-1]), times_s[chosen], frames))
-    return result
+        yield Window(shot, float(times_s[0]), float(times_s[-1]), times_s[chosen], frames)

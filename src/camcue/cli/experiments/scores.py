@@ -15,10 +15,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from camcue.dataset.store import Dataset
-    from camcue.evaluation.classifiers import score_checkpoint
+    from camcue.evaluation.checkpoints import score_checkpoint
+    from camcue.labelling import Labeller
     from camcue.training.features import Split
-    from camcue.training.tokens import TokenSource
 
     split = Split(Dataset(args.dataset), args.split, args.cache)
-    source = TokenSource.of_checkpoint(args.backbone, args.checkpoint, args.weights)
-    return show(score_checkpoint(source, split, args.output))
+    return show(score_checkpoint(Labeller(args.backbone, args.checkpoint, args.weights), split, args.output))

@@ -60,7 +60,9 @@ def study(args: Namespace) -> Study:
     from camcue.evaluation.study import Study
     from camcue.training.features import Split
     from camcue.training.loop import Fitting
+    from camcue.training.processes import processes
 
+    processes()  # chooses this process's GPU, before any network is loaded
     dataset = Dataset(args.dataset)
     train, scored = (Split(dataset, name, args.cache) for name in ("train", args.split))
     fitting = Fitting(args.epochs, args.batch, args.learning_rate, args.optimizer, args.seed)

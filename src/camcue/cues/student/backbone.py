@@ -6,11 +6,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from camcue.cues.blanks import shows_a_scene
 from camcue.cues.contract import Cues
 from camcue.cues.student.network import Sizes, Student, View
 from camcue.cues.student.tower import Tower
-from camcue.cues.tracks.backbone import has_tracks, measure_flow
-from camcue.cues.vggt.backbone import _glimpse
 from camcue.errors import ModelError
 from camcue.motion.vocabulary import AXES
 from camcue.video.segments import Window
@@ -35,7 +34,5 @@ class StudentBackbone:
     def __call__(self, windows: Sequence[Window]) -> Cues:
         (features,) = self._tower([window.frames for window in windows])
         tokens = self._student(self._view(features).float()).cpu()
-        # It gives tokens for a black picture too, so the tracker says whether there was anything to see.
-        glimpses = [_glimpse(window) for window in windows]
         unknown_rates = torch.zeros(len(windows), len(AXES))
-        return Cues(tokens, unknown_rates, has_tracks(measure_flow(glimpses), glimpses))
+        return Cues(tokens, unknown_rates, shows_a_scene(windows))

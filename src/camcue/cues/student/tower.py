@@ -11,7 +11,7 @@ import torch
 import transformers
 from huggingface_hub import snapshot_download
 from safetensors import SafetensorError, safe_open
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 from transformers.image_utils import OPENAI_CLIP_MEAN, OPENAI_CLIP_STD
 from transformers.initialization import no_init_weights
@@ -28,13 +28,14 @@ _DEPTH_FIELDS = {"smolvlm": "num_hidden_layers", "qwen2_5_vl": "depth"}
 _PREFIX = re.compile(r"(model\.)?(vision_model|visual)\.")
 
 
-class Tower:
+class Tower(nn.Module):
     """Gives the outputs of chosen blocks, which count from 0. Later blocks are not even loaded."""
 
     def __init__(
         self, name: str, side_px: int | None = None, blocks: Sequence[int] = (), revision: str | None = None
     ) -> None:
         """The defaults are the paper's: 336 pixels, and the last block of each quarter."""
+        super().__init__()
         is_local = Path(name).is_dir()
         try:
             patterns = ["config.json", "model*.safetensors"]
@@ -82,7 +83,7 @@ class Tower:
         return tower
 
     @torch.no_grad()
-    def __call__(self, clips: Sequence[np.ndarray]) -> list[Tensor]:
+    def forward(self, clips: Sequence[np.ndarray]) -> list[Tensor]:
         """B clips (T, H, W, 3) of uint8 to features (B, S, rows, columns, C), one tensor for each block.
 
         It sees the central square, as datasets keep it. S is T, or T / 2 for Qwen, which fuses frames in
@@ -133,7 +134,7 @@ def _network_class(is_qwen: bool) -> Any:
     return transformers.SmolVLMVisionTransformer
 
 
-def _load_weights(network: torch.nn.Module, folder: Path, name: str) -> str:
+def _load_weights(network: nn.Module, folder: Path, name: str) -> str:
     """Loads strictly. Returns a digest of the whole tower as stored, whatever part and precision is used."""
     digests, state, wanted = {}, {}, network.state_dict().keys()
     try:

@@ -1,13 +1,9 @@
 """Frames to camera tokens, by way of VGGT."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-import cv2
-import numpy as np
-
+from camcue.cues.blanks import shows_a_scene
 from camcue.cues.contract import Cues
-from camcue.cues.tracks.backbone import has_tracks, measure_flow
 from camcue.cues.vggt.cameras import GPU_BATCH_SIZE, estimate_cameras
 from camcue.cues.vggt.model import VGGT
 from camcue.cues.vggt.pose_tokens import FRAMES, pose_tokens
@@ -26,14 +22,4 @@ class VGGTBackbone:
     def __call__(self, windows: Sequence[Window]) -> Cues:
         cameras = estimate_cameras(self._model, windows)
         tokens, rates = pose_tokens(cameras.path)
-        # VGGT gives poses for a black picture too, so the tracker says whether there was anything to see.
-        glimpses = [_glimpse(window) for window in windows]
-        return Cues(
-            tokens if self._poses else cameras.tokens, rates, has_tracks(measure_flow(glimpses), glimpses)
-        )
-
-
-def _glimpse(window: Window) -> Window:
-    """The middle of a window, small and grey: enough to tell a scene from a blank."""
-    grey = [cv2.pyrDown(cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)) for frame in window.frames[2:-2]]
-    return replace(window, times_s=window.times_s[2:-2], frames=np.stack(grey))
+        return Cues(tokens if self._poses else cameras.tokens, rates, shows_a_scene(windows))
