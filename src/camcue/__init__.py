@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from camcue.api import Described, describe, label, label_poses
+from camcue.corpus import RowLabeller
 from camcue.errors import CamcueError, ModelError, VideoError
 from camcue.motion.timeline import Timeline
 
@@ -14,6 +15,7 @@ __all__ = [
     "Described",
     "ModelError",
     "MotionClassifier",
+    "RowLabeller",
     "Timeline",
     "VideoError",
     "describe",

@@ -1,10 +1,13 @@
 """Places: local paths, or URLs that fsspec opens. Local ones never load fsspec."""
 
+import filecmp
+import logging
 import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from hashlib import sha256
+from itertools import count
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -13,6 +16,8 @@ from camcue.errors import CamcueError
 
 if TYPE_CHECKING:
     from fsspec import AbstractFileSystem
+
+logger = logging.getLogger(__name__)
 
 
 def place(text: str | os.PathLike[str]) -> str:
@@ -29,8 +34,25 @@ def absolute(place: str) -> str:
     return place if is_remote(place) else str(Path(place).absolute())
 
 
+def split_archive(url: str) -> tuple[str, str]:
+    """`zip://a.mp4::s3://b/c.zip` is `zip://a.mp4` and `::s3://b/c.zip`. Most URLs have no second part."""
+    protocols, _, rest = url.partition("://")
+    location, chained, archive = rest.partition("::")
+    return f"{protocols}://{location}", chained + archive
+
+
 def parent(place: str) -> str:
-    return place.rpartition("/")[0] if is_remote(place) else str(Path(place).parent)
+    if not is_remote(place):
+        return str(Path(place).parent)
+    own, archive = split_archive(place)
+    return own[: own.rfind("/") + 1] + archive
+
+
+def join(folder: str, path: str) -> str:
+    if not is_remote(folder):
+        return str(Path(folder, path))
+    own, archive = split_archive(folder)
+    return f"{own.removesuffix('/')}/{path}{archive}"
 
 
 def name(place: str) -> PurePosixPath:
@@ -66,7 +88,10 @@ def version(place: str) -> str | None:
     if is_remote(place):
         with remote(place) as (files, path):
             files.invalidate_cache()
-            return str(files.checksum(path)) if files.exists(path) and files.size(path) != 0 else None
+            try:  # not `exists`, to which a store that is down looks empty
+                return str(files.checksum(path)) if files.size(path) != 0 else None
+            except FileNotFoundError:
+                return None
     try:
         status = Path(place).stat()
     except (OSError, ValueError):
@@ -89,7 +114,7 @@ def local_copy(place: str, on_progress: Callable[[], None] = lambda: None) -> It
         yield copy
 
 
-def workplace(target: str) -> Path:
+def staging(target: str) -> Path:
     """The local path beside which `target` is prepared: itself, or one in the cache for a URL."""
     path = Path(target)
     if is_remote(target):
@@ -103,27 +128,36 @@ def workplace(target: str) -> Path:
 
 def partial(target: str) -> Path:
     """The local file that holds `target` while it is written."""
-    return Path(f"{workplace(target)}.partial")
+    return Path(f"{staging(target)}.partial")
 
 
 @contextmanager
-def replacing(target: str) -> Iterator[Path]:
-    """Gives `partial(target)`, which takes the place of `target` if the block ends well."""
+def replacing(target: str, keep_old: Callable[[], bool] = lambda: False) -> Iterator[Path]:
+    """Gives `partial(target)`, which takes the place of `target` if the block ends well.
+
+    `keep_old` is asked then whether a `target` with other contents is to be kept under another name.
+    """
     yield (file := partial(target))
+    if version(target) and keep_old():
+        with local_copy(target) as old:
+            differs = not filecmp.cmp(old, file, shallow=False)
+        if differs:
+            logger.warning("camcue: The %s that was there is kept as %s.", target, _set_aside(target))
     if is_remote(target):
         with remote(target) as (files, there):
             files.makedirs(there.rpartition("/")[0], exist_ok=True)
             files.put_file(str(file), there)
         file.unlink()
     else:
+        with file.open("ab") as written:
+            os.fsync(written.fileno())  # or a power cut could leave the name on an empty file
         file.replace(target)
 
 
-def set_aside(place: str) -> str:
-    """Rename a file to the first free name of `<name>.bak`, `<name>.bak2` and so on, and give that name."""
-    number = 1
-    while version(place + (ending := f".bak{number if number > 1 else ''}")):
-        number += 1
+def _set_aside(place: str) -> str:
+    """Under the first free name of `<name>.bak`, `<name>.bak2` and so on, which it gives."""
+    endings = (f".bak{number if number > 1 else ''}" for number in count(1))
+    ending = next(ending for ending in endings if not version(place + ending))
     if is_remote(place):
         with remote(place) as (files, path):
             files.cp_file(path, path + ending)  # `mv` would read the name as a pattern

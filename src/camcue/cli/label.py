@@ -1,8 +1,10 @@
 """Label the camera's motion in each second of videos."""
 
 import re
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
+from camcue import storage
 from camcue.cli.options import add_backbone_options, positive_int
 from camcue.corpus.engines import Engine, LocalEngine, RayEngine
 from camcue.corpus.inputs import Inputs, Shard
@@ -46,8 +48,16 @@ def run(args: Namespace) -> int:
         engine = RayEngine(settings, args.jobs, args.address or "auto")
     elif args.address:
         raise CamcueError("--address is a Ray cluster's; add --engine ray.")
+    if args.start_timecode and storage.suffix(args.output or "") != ".otio":
+        raise CamcueError("--start-timecode is for markers; add -o with an .otio file.")
     inputs = Inputs(args.paths, args.column, args.root, args.shard)
-    return 1 if label_corpus(inputs, engine, args.output, Sequencing(locate, args.start_timecode)) else 0
+    try:
+        failures = label_corpus(inputs, engine, args.output, Sequencing(locate, args.start_timecode))
+    except KeyboardInterrupt:
+        if args.output:
+            print("camcue: Stopped; the same command resumes.", file=sys.stderr)
+        raise
+    return 1 if failures else 0
 
 
 def _shard(text: str) -> Shard:

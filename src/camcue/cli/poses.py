@@ -37,5 +37,5 @@ def run(args: Namespace) -> int:
     elif storage.suffix(args.output) == ".vtt" and len(timelines) > 1:
         raise CamcueError("A .vtt file holds the subtitles of one camera; choose it with --camera.")
     else:
-        write_results(timelines, args.output)
+        write_results(timelines, args.output, keep_old=lambda: True)
     return 0

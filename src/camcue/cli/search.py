@@ -2,9 +2,11 @@
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from itertools import chain
 
 from camcue import storage
 from camcue.corpus.media import locate
+from camcue.corpus.progress import print_result
 from camcue.corpus.search import Query, hit_line, parse_labels, search
 from camcue.corpus.stored import Stored
 from camcue.motion.exports import Sequencing, check_target, write_results
@@ -20,9 +22,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--threshold", type=_score, metavar="P", help="take each second that scores P, whatever its labels"
     )
-    parser.add_argument(
-        "-o", "--output", metavar="OUT", help="a row for each hit; .otio gives a reel of them"
-    )
+    giving = parser.add_mutually_exclusive_group()
+    giving.add_argument("--videos", action="store_true", help="print only the videos that have a hit")
+    giving.add_argument("-o", "--output", metavar="OUT", help="a row for each hit; .otio gives a reel")
 
 
 def run(args: Namespace) -> int:
@@ -30,14 +32,21 @@ def run(args: Namespace) -> int:
     query = Query(labels, args.min_seconds, args.min_score, args.speed, args.steadiness, args.threshold)
     if args.output:
         check_target(storage.place(args.output), stored.files())
-        columns = (record.columns for record in stored)
-        write_results(search(stored, query), args.output, columns=columns, sequencing=Sequencing(locate))
-        return 0
-    hit = None
-    for hit in search(stored, query):
-        print(hit_line(hit))
-    if not hit:
+    hits = search(stored, query)
+    if first := next(hits, None):
+        hits = chain([first], hits)
+    else:
         print("camcue: Nothing matches.", file=sys.stderr)
+    if args.output:
+        if storage.suffix(args.output) == ".vtt":
+            check_target(args.output, videos=len({hit.video for hit in search(stored, query)}))
+        columns = (record.columns for record in stored)
+        write_results(
+            hits, args.output, columns=columns, sequencing=Sequencing(locate), keep_old=lambda: True
+        )
+    else:
+        for line in dict.fromkeys(hit.video for hit in hits) if args.videos else map(hit_line, hits):
+            print_result(line)
     return 0
 
 

@@ -4,13 +4,14 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from hashlib import file_digest, sha256
+from hashlib import sha256
 from pathlib import Path
 
 from safetensors.torch import save
 
 from camcue import storage
 from camcue.corpus.tasks import Outcome, Settings, Task
+from camcue.cues.loading import files_sha256, vggt_record
 from camcue.errors import CamcueError, ModelError, VideoError
 from camcue.labelling import Labeller
 from camcue.video.header import read_header
@@ -24,7 +25,7 @@ class WatchedLabeller(Labeller):
     def __init__(self, settings: Settings, report: Callable[[float], None]) -> None:
         """`report` is given the share of the video that is done, whenever the work has moved on."""
         super().__init__(settings.backbone, settings.checkpoint, settings.weights)
-        self.fingerprint = self._fingerprint(settings.weights)
+        self.fingerprint = self._fingerprint(settings)
         self._report, self._reported_s, self._share = report, 0.0, 0.0
         self.classifier.register_forward_hook(lambda *_: self._moved_on())
 
@@ -61,18 +62,13 @@ class WatchedLabeller(Labeller):
             self._reported_s = time.monotonic()
             self._report(self._share)
 
-    def _fingerprint(self, weights: str | None) -> str:
+    def _fingerprint(self, settings: Settings) -> str:
         """Of the contents, so that it is the same on every machine, and new once a folder is retrained."""
         digest = sha256(repr(self.classifier.config).encode())
         for tensors in (self.classifier.state_dict(), self.classifier.backbone_weights):
             digest.update(save(tensors))
         package = Path(storage.__file__).parent
-        files = sorted(file for pattern in _CODE for file in package.glob(pattern))
-        if weights:
-            from camcue.cues.vggt.sources import find_checkpoint
-
-            files.append(find_checkpoint(weights))
-        for file in files:
-            with file.open("rb") as contents:
-                digest.update(file_digest(contents, "sha256").digest())
+        digest.update(files_sha256(sorted(file for name in _CODE for file in package.glob(name))).encode())
+        if settings.backbone == "vggt" and settings.weights:  # a student's config pins its tower
+            digest.update(vggt_record(settings.weights)["sha256"].encode())
         return digest.hexdigest()[:16]

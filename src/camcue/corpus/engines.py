@@ -32,10 +32,10 @@ class LocalEngine:
     def __call__(
         self, tasks: Iterator[Task], count: int, on_progress: Callable[[float], None]
     ) -> Generator[Outcome, None, None]:
-        jobs = min(
-            count, self.jobs or (cores() if self.settings.backbone == "tracks" else 1)
-        )  # one fills a GPU
-        workers = [Worker(self.settings, max(1, cores() // jobs) if jobs > 1 else None) for _ in range(jobs)]
+        usual_jobs = cores() if self.settings.backbone == "tracks" else 1  # one of the others fills a GPU
+        jobs = min(count, self.jobs or usual_jobs)
+        threads = max(1, cores() // jobs) if jobs > 1 else None  # alone, a worker has every core
+        workers = [Worker(self.settings, threads) for _ in range(jobs)]
         idle: LifoQueue[Worker] = LifoQueue()
         for worker in workers:
             idle.put(worker)

@@ -81,7 +81,5 @@ def _hidden(found: str, path: str) -> bool:
 
 def _url(url: str, path: str, other: str) -> str:
     """`url` with `other` for its `path`. It keeps what fsspec strips: a host, or an archive after `::`."""
-    protocols, _, rest = url.partition("://")
-    location, chained, archive = rest.partition("::")
-    own = f"{protocols}://{location}"
-    return own[: own.rfind(path)] + other + chained + archive
+    own, archive = storage.split_archive(url)
+    return own[: own.rfind(path)] + other + archive

@@ -61,6 +61,8 @@ class Inputs:
             yield from (entry for entry in self._entries(path) if not self.shard or self.shard.holds(entry))
 
     def _entries(self, path: str) -> Iterator[Entry]:
+        if storage.suffix(path) in (".xlsx", ".xls", ".ods", ".numbers"):
+            raise CamcueError(f"{path} is a spreadsheet's own file; save it as CSV UTF-8.")
         found = matches(path)
         if _is_manifest(path):
             for manifest in found or [path]:
@@ -85,7 +87,7 @@ class Inputs:
             elif storage.is_remote(path := storage.place(cell)) or Path(path).is_absolute():
                 yield Entry(path, path, columns)
             else:
-                yield Entry(storage.place(f"{root.rstrip('/')}/{path}"), path, columns)
+                yield Entry(storage.join(root, path), path, columns)
         if not column:
             raise CamcueError(f"{manifest} lists no videos below its header.")
 

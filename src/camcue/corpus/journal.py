@@ -1,9 +1,10 @@
 """What runs onto one output have finished: an SQLite file beside it, which survives a kill."""
 
+import errno
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -20,6 +21,7 @@ _SETUP = """
     BEGIN EXCLUSIVE;
     CREATE TABLE IF NOT EXISTS results (source TEXT, stamp TEXT, rows BLOB, PRIMARY KEY (source, stamp));
     CREATE TABLE IF NOT EXISTS output (version TEXT);
+    CREATE TABLE IF NOT EXISTS contents (source TEXT, stamp TEXT);
     COMMIT;
 """
 
@@ -32,9 +34,9 @@ class Journal:
         self._database = sqlite3.connect(_file(target) if target else "", timeout=0, isolation_level=None)
         self._database.executescript(_SETUP)
         self._run = self._database.execute
-        if target and self.written() and not (storage.version(target) or storage.partial(target).exists()):
-            self._run("DELETE FROM results")  # to delete a finished output is to ask for a fresh one
-            self.note_written(None)
+        if target and self.version() and not (storage.version(target) or storage.partial(target).exists()):
+            # To delete a finished output is to ask for a fresh one.
+            self._database.executescript("DELETE FROM results; DELETE FROM output")
 
     def stamps(self, source: str) -> list[str]:
         found = self._run("SELECT stamp FROM results WHERE source = ?", [json.dumps(source)])
@@ -48,12 +50,20 @@ class Journal:
         query = "SELECT rows FROM results WHERE source = ? AND stamp = ?"
         return json.loads(zlib.decompress(self._run(query, [json.dumps(source), stamp]).fetchone()[0]))
 
-    def written(self) -> str | None:
+    def version(self) -> str | None:
         """The output's `storage.version` as the last finished run left it."""
         return self._run("SELECT max(version) FROM output").fetchone()[0]
 
-    def note_written(self, version: str | None) -> None:
-        self._run("REPLACE INTO output (rowid, version) VALUES (1, ?)", [version])
+    def contents(self) -> Iterator[tuple[str, str]]:
+        """The source and stamp of each result in that output."""
+        return ((json.loads(source), stamp) for source, stamp in self._run("SELECT * FROM contents"))
+
+    def note_output(self, version: str | None, contents: Iterable[tuple[str, str]]) -> None:
+        self._database.executescript("BEGIN; DELETE FROM contents; DELETE FROM output")
+        values = ((json.dumps(source), stamp) for source, stamp in contents)
+        self._database.executemany("INSERT INTO contents VALUES (?, ?)", values)
+        self._run("INSERT INTO output VALUES (?)", [version])
+        self._run("COMMIT")
 
     def close(self) -> None:
         self._database.close()
@@ -61,21 +71,24 @@ class Journal:
 
 @contextmanager
 def explained_errors(target: str | None) -> Iterator[None]:
+    advice = "check the free space and permissions, then run the same command again."
     try:
         yield
+    except OSError as error:
+        if not target or error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise CamcueError(f"Cannot write {target} ({error.strerror}); {advice}") from error
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorname == "SQLITE_BUSY":
             message = f"Another run is writing {target}; wait for it, or name another output."
         elif target and error.sqlite_errorname in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
             message = f"The journal {_file(target)} is damaged; delete it to start afresh."
         else:
-            message = (
-                f"Cannot write beside {target or 'the output'} or in the temporary folder ({error}); "
-                "check the free space and permissions, then run the same command again."
-            )
+            beside = f"beside {target} or " if target else ""
+            message = f"Cannot write {beside}in the temporary folder ({error}); {advice}"
         raise CamcueError(message) from error
 
 
 def _file(target: str) -> Path:
-    beside = storage.workplace(target).absolute()
+    beside = storage.staging(target).absolute()
     return beside.with_name(f".{beside.name}.camcue")

@@ -3,18 +3,16 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from camcue import storage
 from camcue.corpus.inputs import Entry
 from camcue.corpus.tasks import Outcome
-from camcue.motion.exports.records import Row
+from camcue.motion.exports.records import Row, as_text
 
 _SETUP = """
     PRAGMA journal_mode = OFF;
     CREATE TABLE entries (source TEXT, columns TEXT, entry TEXT, UNIQUE (source, columns));
-    CREATE TABLE sources (source TEXT UNIQUE);
-    CREATE TABLE outcomes (source TEXT PRIMARY KEY, outcome TEXT);
+    CREATE TABLE sources (source TEXT UNIQUE, stamp TEXT, error TEXT);
 """
 
 
@@ -30,7 +28,7 @@ class Listing:
             values = source, json.dumps(entry.columns), json.dumps([entry.video, entry.error])
             self._run("INSERT OR IGNORE INTO entries VALUES (?, ?, ?)", values)
             if not entry.error:
-                self._run("INSERT OR IGNORE INTO sources VALUES (?)", [source])
+                self._run("INSERT OR IGNORE INTO sources (source) VALUES (?)", [source])
 
     def __len__(self) -> int:
         return self._run("SELECT count(*) FROM entries").fetchone()[0]
@@ -50,13 +48,18 @@ class Listing:
         return (json.loads(source) for (source,) in self._run("SELECT source FROM sources ORDER BY rowid"))
 
     def settle(self, outcome: Outcome) -> None:
-        values = json.dumps(outcome.source), replace(outcome, rows=()).encode()
-        self._run("REPLACE INTO outcomes VALUES (?, ?)", values)
+        values = outcome.stamp, outcome.error and as_text(outcome.error), json.dumps(outcome.source)
+        self._run("UPDATE sources SET stamp = ?, error = ? WHERE source = ?", values)
 
-    def outcome(self, source: str) -> Outcome | None:
-        """Without its rows, which the journal has."""
-        found = self._run("SELECT outcome FROM outcomes WHERE source = ?", [json.dumps(source)]).fetchone()
-        return found and Outcome.decode(found[0])
+    def ending(self, source: str) -> tuple[str | None, str | None]:
+        """The stamp of its rows in the journal, or else its error. Neither until it is settled."""
+        found = self._run("SELECT stamp, error FROM sources WHERE source = ?", [json.dumps(source)])
+        return found.fetchone() or (None, None)
+
+    def labelled(self) -> Iterator[tuple[str, str]]:
+        """The source and stamp of each result."""
+        found = self._run("SELECT source, stamp FROM sources WHERE stamp NOT NULL")
+        return ((json.loads(source), stamp) for source, stamp in found)
 
     def close(self) -> None:
         self._database.close()

@@ -27,10 +27,9 @@ class RowLabeller:
         weights: str | None = None,
     ) -> None:
         self._column, self._settings = column, Settings(backbone, checkpoint, weights)
-        self._workers = {os.getpid(): Worker(self._settings)}
-        self._model = self._workers[
-            os.getpid()
-        ].model()  # so that `datasets` caches each model's results apart
+        worker = Worker(self._settings)
+        self._model = worker.model()  # in the pickle, so that `datasets` caches each model's results apart
+        self._workers = {os.getpid(): worker}
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_workers": {}}

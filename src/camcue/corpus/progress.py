@@ -1,11 +1,13 @@
 """A run's progress and time left, and its failures as they come."""
 
+import os
 import sys
 from io import StringIO
 
 from tqdm import tqdm
 
 from camcue.corpus.tasks import Outcome
+from camcue.motion.exports.records import as_text
 
 _LOG_EVERY_S = 30
 
@@ -35,15 +37,21 @@ class Progress:
 
     def fail(self, error: str) -> None:
         self.failures += 1
-        self.warn(error)
-
-    def warn(self, sentence: str) -> None:
         self._bar.clear()
-        print(f"camcue: {sentence}", file=sys.stderr)
+        print(f"camcue: {error}", file=sys.stderr)
 
     def print(self, text: str) -> None:
         self._bar.clear()
-        print(text, flush=True)
+        print_result(text)
 
     def close(self) -> None:
         self._bar.close()
+
+
+def print_result(text: str) -> None:
+    """Ends the program quietly once a reader such as `head` has had enough."""
+    try:
+        print(as_text(text), flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again as it exits
+        sys.exit(141)

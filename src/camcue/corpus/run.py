@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
+from functools import partial
 
 from camcue import storage
 from camcue.corpus.engines import Engine
@@ -31,9 +32,11 @@ def label_corpus(
         outcomes = stack.enter_context(closing(engine(tasks, listing.source_count(), progress.show)))
         records = _in_order(listing, journal, _saved(outcomes, journal, progress), progress)
         if target:
-            records = _sparing(records, target, journal, progress)
-            write_results(records, target, columns=listing.columns(), sequencing=sequencing)
-            journal.note_written(storage.version(target))
+            keep_old = partial(_holds_more, target, journal, listing)
+            write_results(
+                records, target, columns=listing.columns(), sequencing=sequencing, keep_old=keep_old
+            )
+            journal.note_output(storage.version(target), listing.labelled())
         else:
             for record in records:
                 if not record.error:
@@ -61,22 +64,20 @@ def _in_order(
 ) -> Iterator[Record]:
     """Outcomes that overtake a long film wait on disk."""
     for entry in listing:
-        source, error, stamp = storage.absolute(entry.video), entry.error, None
-        if not error:
-            while not (outcome := listing.outcome(source)):
-                listing.settle(next(outcomes))
-            error, stamp = outcome.error, outcome.stamp
+        source = storage.absolute(entry.video)
+        while not entry.error and not any(listing.ending(source)):
+            listing.settle(next(outcomes))
+        stamp, error = (None, entry.error) if entry.error else listing.ending(source)
         if stamp:
             yield Record([row | {"video": entry.video} for row in journal.rows(source, stamp)], entry.columns)
         elif error:
             progress.fail(error)
             yield Record(Failure(entry.video, error).rows(), entry.columns)
+    progress.close()
 
 
-def _sparing(
-    records: Iterator[Record], target: str, journal: Journal, progress: Progress
-) -> Iterator[Record]:
-    """After the last record, keep any `target` that the journal could not write again."""
-    yield from records
-    if storage.version(target) not in (None, journal.written()):
-        progress.warn(f"The {target} that was there is kept as {storage.set_aside(target)}.")
+def _holds_more(target: str, journal: Journal, listing: Listing) -> bool:
+    """Whether the old `target` is someone else's, has been edited, or has results that this run lacks."""
+    return storage.version(target) != journal.version() or any(
+        listing.ending(source)[0] != stamp for source, stamp in journal.contents()
+    )

@@ -101,5 +101,5 @@ class Summary:
         axes.invert_yaxis()
         axes.spines[["top", "right"]].set_visible(False)
         figure.legend(title="held for", loc="outside right upper", frameon=False)
-        with storage.replacing(target) as file:
+        with storage.replacing(target, keep_old=lambda: True) as file:
             figure.savefig(file, format=suffix[1:], dpi=120)

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -32,15 +32,17 @@ def write_results(
     *,
     columns: Iterable[Mapping[str, Any]] = (),
     sequencing: Sequencing | None = None,
+    keep_old: Callable[[], bool] = lambda: False,
 ) -> None:
     """Write `results` as they come to `<target>.partial`, which replaces `target` after the last one.
 
     `columns` gives the `Record.columns` of all results ahead of them, as a table must know its header.
+    `keep_old` is as in `storage.replacing`.
     """
     check_target(target := storage.place(target))
     records = (result if isinstance(result, Record) else Record(result.rows()) for result in results)
     timelines = (record.timeline() for record in records if not record.error)
-    with storage.replacing(target) as file:
+    with storage.replacing(target, keep_old) as file:
         match storage.suffix(target):
             case ".jsonl":
                 _write_jsonl(records, file)
