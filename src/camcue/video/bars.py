@@ -13,6 +13,9 @@ _MIN_AREA = 0.28  # what is smaller is a subject on a black ground
 
 def find_picture(images: Sequence[np.ndarray]) -> tuple[slice, slice]:
     """The rows and columns inside the bars that all the images share, or everything if in doubt."""
+    first = images[0]
+    if all(np.count_nonzero(edge > _BLACK) > edge.size / 2 for edge in (first[0], first[:, 0])):
+        return slice(None), slice(None)  # the usual case, at a glance
     brightest = reduce(cv2.max, images)
     if brightest.ndim == 3:
         brightest = cv2.cvtColor(brightest, cv2.COLOR_RGB2GRAY)
@@ -33,10 +36,11 @@ def _between_bars(lit: np.ndarray) -> slice:
     share = lit.mean(axis=1)
     near, far = int(np.argmax(share > 0.5)), int(np.argmax(share[::-1] > 0.5))
     # A dark part of the picture may adjoin one bar, so the thinner one gives the size of both.
-    bar, share = (near, share) if near <= far else (far, share[::-1])
+    bar = min(near, far)
     if not 2 <= bar <= _MAX_BAR * length:
         return slice(None)
-    straight = share[max(0, bar - 3) : bar].min() < 0.05
+    thinner = [side for side, size in ((share, near), (share[::-1], far)) if size == bar]
+    straight = any(side[max(0, bar - 3) : bar].min() < 0.05 for side in thinner)
     if not straight or max(share[:bar].mean(), share[-bar:].mean()) > 0.15:
         return slice(None)
     if abs(near - far) <= 0.02 * length:

@@ -8,9 +8,9 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from camcue.video.likeness import likeness
+from camcue.video.likeness import likeness, plainly_alike, shrink
 
-_REACH_S = 0.3  # how far each way a decision looks; a picture that returns within it was only flashed
+REACH_S = 0.3  # how far each way a decision looks; a picture that returns within it was only flashed
 _REACH_FRAMES = 2  # at least, however low the frame rate
 _MIN_SHIFT_PX = 0.6  # a change that so small a shift of the thumbnail could cause is not examined
 _UNRELATED = 0.25  # likeness that chance does not reach
@@ -33,6 +33,7 @@ class _Step:
     grey: np.ndarray
     thumbnail: np.ndarray  # (24, 32)
     change: float  # mean absolute difference of the thumbnails, in grey levels
+    contrast: float  # the change that moving the thumbnail by one pixel would cause
 
 
 def mark_cuts(frames: Iterable[Frame]) -> Iterator[tuple[Frame, bool]]:
@@ -44,13 +45,13 @@ def mark_cuts(frames: Iterable[Frame]) -> Iterator[tuple[Frame, bool]]:
         step = ahead[0]
         cut = bool(past) and _is_cut(past, ahead)
         past.append(ahead.popleft())
-        while len(past) > _REACH_FRAMES + 1 and step.frame.time_s - past[0].frame.time_s > _REACH_S:
+        while len(past) > _REACH_FRAMES + 1 and step.frame.time_s - past[0].frame.time_s > REACH_S:
             past.popleft()
         return step.frame, cut
 
     for step in _steps(frames):
         ahead.append(step)
-        while len(ahead) > _REACH_FRAMES and step.frame.time_s - ahead[0].frame.time_s > _REACH_S:
+        while len(ahead) > _REACH_FRAMES and step.frame.time_s - ahead[0].frame.time_s > REACH_S:
             yield decide()
     while ahead:
         yield decide()
@@ -60,18 +61,17 @@ def _steps(frames: Iterable[Frame]) -> Iterator[_Step]:
     last = None
     for frame in frames:
         grey = frame.image if frame.image.ndim == 2 else cv2.cvtColor(frame.image, cv2.COLOR_RGB2GRAY)
-        thumbnail = cv2.resize(cv2.resize(grey, (64, 48)), (32, 24), interpolation=cv2.INTER_AREA)
-        yield _Step(frame, grey, thumbnail, 0.0 if last is None else _difference(last, thumbnail))
+        thumbnail = shrink(grey, (32, 24))
+        change = 0.0 if last is None else _difference(last, thumbnail)
+        yield _Step(frame, grey, thumbnail, change, _difference(thumbnail[:, 1:], thumbnail[:, :-1]))
         last = thumbnail
 
 
 def _is_cut(past: Sequence[_Step], ahead: Sequence[_Step]) -> bool:
     """Whether the picture breaks abruptly and for good between `past[-1]` and `ahead[0]`."""
     old, new = past[-1], ahead[0]
-    if new.change < 1:
-        return False
-    contrast = min(_contrast(old), _contrast(new))
-    if new.change < _MIN_SHIFT_PX * contrast:  # so that a dark scene is judged like a bright one
+    contrast = min(old.contrast, new.contrast)
+    if new.change < max(1, _MIN_SHIFT_PX * contrast):  # so that a dark scene is judged like a bright one
         return False
     # The two nearest changes on each side; repeated frames say nothing about how fast a shot moves.
     sides = [
@@ -84,6 +84,8 @@ def _is_cut(past: Sequence[_Step], ahead: Sequence[_Step]) -> bool:
         return False  # steady motion, and not so fast that a cut could hide in it
     if contrast < 1 and fast > 0.5:
         return False  # the blank end of a fade
+    if plainly_alike(old.grey, new.grey):
+        return False
     across = likeness(old.grey, new.grey).score
     if across > (_FOLLOWED if fast < 0.2 else _UNRELATED):
         return False
@@ -102,11 +104,6 @@ def _likeness_on_return(past: Sequence[_Step], ahead: Sequence[_Step]) -> float:
     pairs = [(old, later) for later in list(ahead)[1:]], [(earlier, new) for earlier in list(past)[:-1]]
     closest = (min(side, key=lambda p: _difference(p[0].thumbnail, p[1].thumbnail)) for side in pairs if side)
     return max((likeness(a.grey, b.grey).score for a, b in closest), default=0.0)
-
-
-def _contrast(step: _Step) -> float:
-    """The change that moving the thumbnail by one pixel would cause."""
-    return _difference(step.thumbnail[:, 1:], step.thumbnail[:, :-1])
 
 
 def _difference(a: np.ndarray, b: np.ndarray) -> float:

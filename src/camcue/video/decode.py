@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from camcue.video.pictures import Display
+from camcue.video.pictures import Display, rough_px
 from camcue.video.source import open_video
 
 
@@ -21,7 +21,7 @@ class VideoInfo:
 def probe(path: str | Path) -> VideoInfo:
     """Decodes only the first frame."""
     with open_video(path) as source:
-        display = Display(next(source.frames(1)).frame, source.pixel_aspect)
+        display = Display(next(source.frames(0)).frame, source.pixel_aspect)
     with open_video(path) as source:  # afresh, since not every format can rewind
         return VideoInfo(display.width_px, display.height_px, source.duration_s(), source.fps)
 
@@ -43,7 +43,7 @@ def nearest_pictures(
 ) -> Iterator[tuple[np.ndarray, float]]:
     """`frames_at` for rising times, one frame at a time."""
     with open_video(path) as source:
-        frames = source.frames(long_side_px)
+        frames = source.frames(rough_px(long_side_px, color=True))
         current = next(frames)
         following = next(frames, None)
         display = Display(current.frame, source.pixel_aspect)

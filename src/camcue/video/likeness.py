@@ -8,6 +8,8 @@ import numpy as np
 from camcue.video.bars import find_picture
 
 _WIDTH_PX, _HEIGHT_PX = 128, 96
+_GLANCE_PX = (64, 48)
+_PLAINLY_ALIKE = 0.55  # a scene and its own mirror image reach 0.42
 _NOISE = 1.0  # grey levels; fainter detail counts as none
 
 
@@ -20,7 +22,8 @@ class Likeness:
 def likeness(first: np.ndarray, second: np.ndarray) -> Likeness:
     """The correlation of two grey images' detail once motion is undone."""
     crop = find_picture([first, second])
-    dim, bright = sorted((_shrink(first[crop]), _shrink(second[crop])), key=np.sum)
+    small = (shrink(image[crop], (_WIDTH_PX, _HEIGHT_PX)).astype(np.float32) for image in (first, second))
+    dim, bright = sorted(small, key=np.sum)
     if np.mean(bright > 245) > np.mean(dim > 245) + 0.1:
         # A flash burns detail out; burn as much of the other frame.
         dim = np.minimum(dim, float(np.quantile(dim, np.mean(bright <= 245))))
@@ -36,9 +39,17 @@ def likeness(first: np.ndarray, second: np.ndarray) -> Likeness:
     return Likeness(score, shift)
 
 
-def _shrink(image: np.ndarray) -> np.ndarray:
-    double = cv2.resize(image, (2 * _WIDTH_PX, 2 * _HEIGHT_PX))
-    return cv2.resize(double, (_WIDTH_PX, _HEIGHT_PX), interpolation=cv2.INTER_AREA).astype(np.float32)
+def plainly_alike(first: np.ndarray, second: np.ndarray) -> bool:
+    """Whether a shift alone matches them. It costs a tenth of `likeness`, and settles most fast moves."""
+    crop = find_picture([first, second])
+    a, b = (_band(shrink(image[crop], _GLANCE_PX).astype(np.float32), 5) for image in (first, second))
+    return bool(_correlations(a, b).max() > _PLAINLY_ALIKE * (cv2.norm(a) * cv2.norm(b) + 0.01 * a.size))
+
+
+def shrink(image: np.ndarray, size_px: tuple[int, int]) -> np.ndarray:
+    """Each pixel is the mean of four samples: several times faster than a true mean, and near enough."""
+    double = cv2.resize(image, (2 * size_px[0], 2 * size_px[1]))
+    return cv2.resize(double, size_px, interpolation=cv2.INTER_AREA)
 
 
 def _band(image: np.ndarray, size_px: int) -> np.ndarray:
@@ -47,10 +58,13 @@ def _band(image: np.ndarray, size_px: int) -> np.ndarray:
     return band / np.sqrt(cv2.blur(band * band, (2 * size_px + 1,) * 2) + _NOISE**2)
 
 
+def _correlations(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """(H, W), for each shift. Phase correlation would amplify the noise of blurred frames."""
+    return cv2.idft(cv2.mulSpectrums(cv2.dft(b), cv2.dft(a), 0, conjB=True), flags=cv2.DFT_SCALE)
+
+
 def _best_shift(a: np.ndarray, b: np.ndarray) -> tuple[int, int]:
-    """The peak of the cross-correlation. Phase correlation would amplify the noise of blurred frames."""
-    correlation = cv2.idft(cv2.mulSpectrums(cv2.dft(b), cv2.dft(a), 0, conjB=True))
-    y, x = divmod(int(np.fft.fftshift(correlation).argmax()), _WIDTH_PX)
+    y, x = divmod(int(np.fft.fftshift(_correlations(a, b)).argmax()), _WIDTH_PX)
     return x - _WIDTH_PX // 2, y - _HEIGHT_PX // 2
 
 

@@ -15,6 +15,14 @@ def fit(width_px: float, height_px: float, long_side_px: int) -> tuple[int, int]
     return max(1, round(width_px * scale)), max(1, round(height_px * scale))
 
 
+def rough_px(long_side_px: int, color: bool) -> float:
+    """The size from which frames need no deblocking, which is a fifth of decoding, to be shrunk to that one.
+
+    Grey pictures are only tracked, and bear more than those that are looked at.
+    """
+    return (4 if color else 1.5) * long_side_px
+
+
 class Scaler:
     """Area resampling. Reuse one: it keeps its filters, and runs several times faster than OpenCV's."""
 
@@ -58,7 +66,8 @@ class Display:
             return self._convert(frame, (width, height), color)
         plane = frame.planes[0]
         luma: np.ndarray = np.asarray(plane, np.uint8).reshape(-1, plane.line_size)
-        luma = luma[: height << halvings, : width << halvings]
+        top, left = (frame.height - (height << halvings)) // 2, (frame.width - (width << halvings)) // 2
+        luma = luma[top : top + (height << halvings), left : left + (width << halvings)]
         for _ in range(halvings):
             luma = cv2.resize(luma, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         gain, black = (1, 0) if frame.color_range == ColorRange.JPEG else (255 / 219, 16)

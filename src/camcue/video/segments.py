@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from camcue.video.bars import find_picture
-from camcue.video.cuts import Frame, mark_cuts
-from camcue.video.pictures import Display, Scaler
-from camcue.video.source import Source, open_video
+from camcue.video.cuts import REACH_S, Frame, mark_cuts
+from camcue.video.pictures import Display, Scaler, rough_px
+from camcue.video.source import Decoded, Source, open_video
+from camcue.video.thinning import TIE_S, Grid
 
 _SEGMENT_S = 1.0
 _MIN_TAIL_S = 0.5 - 1e-6  # a shorter tail joins the segment before; the slack is for rounding
@@ -45,12 +46,15 @@ def read_windows(path: str | Path, sampling: Sampling) -> Iterator[Window]:
     """
     scaler = Scaler()
     shot, start_s = 0, 0.0
+    grid = Grid(_SEGMENT_S / max(1, sampling.frames - 1), _SEGMENT_S + _MIN_TAIL_S)
     held: list[Frame] = []  # of this shot, from the last one at or before `start_s`
 
-    def take(end_s: float) -> Window:
+    def take(end_s: float, delay_s: float = 0.0) -> Window:
         nonlocal start_s
         times_s = np.array([frame.time_s for frame in held])
-        wanted_s = np.linspace(start_s, end_s, sampling.frames)
+        wanted_s = np.linspace(start_s, end_s, sampling.frames) + delay_s
+        # Ties go towards the middle, however the file rounds its times and whichever way it is played.
+        wanted_s[1:-1] += TIE_S * np.sign(np.linspace(1, -1, sampling.frames)[1:-1])
         nearest = np.abs(times_s - wanted_s[:, None]).argmin(axis=1)
         images = [held[i].image for i in nearest]
         crop = find_picture(images)
@@ -63,10 +67,12 @@ def read_windows(path: str | Path, sampling: Sampling) -> Iterator[Window]:
     def whole_segments(known_s: float) -> Iterator[Window]:
         """Those that no tail can join, now that the shot is known to last until `known_s`."""
         while known_s - start_s >= _SEGMENT_S + _MIN_TAIL_S:
-            yield take(start_s + _SEGMENT_S)
+            # After a cut, only frames on the clip's own grid are sure to be evenly spaced.
+            delay_s = (TIE_S - start_s) % grid.step_s - TIE_S if source.can_thin else 0.0
+            yield take(start_s + _SEGMENT_S, delay_s)
 
     with open_video(path) as source:
-        for frame, after_cut in mark_cuts(_drafts(source, sampling)):
+        for frame, after_cut in _marked_frames(source, sampling, grid):
             if after_cut:
                 yield from whole_segments(frame.time_s)
                 yield take(frame.time_s)
@@ -79,9 +85,26 @@ def read_windows(path: str | Path, sampling: Sampling) -> Iterator[Window]:
     yield take(end_s)
 
 
-def _drafts(source: Source, sampling: Sampling) -> Iterator[Frame]:
-    display = None
-    for decoded in source.frames(sampling.long_side_px):
+def _marked_frames(source: Source, sampling: Sampling, grid: Grid) -> Iterator[tuple[Frame, bool]]:
+    """Each frame that is needed, and whether a cut comes just before it."""
+    display, rough_from_px = None, rough_px(sampling.long_side_px, sampling.color)
+
+    def draft(decoded: Decoded) -> Frame:
+        nonlocal display
         display = display or Display(decoded.frame, source.pixel_aspect)
         image = display.draft(decoded.frame, sampling.long_side_px, sampling.color)
-        yield Frame(decoded.time_s, decoded.end_s, image)
+        return Frame(decoded.time_s, decoded.end_s, image)
+
+    last_s = 0.0
+    for frame, after_cut in mark_cuts(map(draft, source.frames(rough_from_px, grid))):
+        if after_cut and source.thinned_near(frame.time_s):
+            # Nothing in the packets foretold it, so judge again with the frames that were left out.
+            reach_s = REACH_S + 3 / source.fps
+            around = source.replay(last_s - reach_s, frame.time_s + reach_s, rough_from_px)
+            judged = [
+                pair for pair in mark_cuts(map(draft, around)) if last_s < pair[0].time_s <= frame.time_s
+            ]
+            yield from judged or [(frame, after_cut)]  # a damaged index can send the seek astray
+        else:
+            yield frame, after_cut
+        last_s = frame.time_s

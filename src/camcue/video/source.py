@@ -1,7 +1,9 @@
 """One local media file, opened safely and decoded on a clock that starts at its first frame."""
 
 import math
-from collections.abc import Iterator
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -9,10 +11,12 @@ from itertools import chain, islice
 from pathlib import Path
 
 import av
+import cv2
 from av.container import InputContainer
 from av.stream import Disposition
 
 from camcue.errors import VideoError
+from camcue.video.thinning import Grid, mark_needed
 
 # Only demuxers that read the file in hand: no playlist, concat list or image pattern. The audio
 # formats are here so that such a file is named as audio.
@@ -21,6 +25,7 @@ _FORMATS = (
     "gif,apng,mp3,aac,wav,flac,aiff"
 )
 _MAX_PIXELS = 100_000_000  # 12K fits; a few bytes can claim a size that exhausts memory
+_MAX_THREADS = 16  # FFmpeg advises no more
 _MIN_STEP_S = 1 / 300  # closer frames are dropped, which bounds how many a second can hold
 _MAX_LOSS_S = 0.5  # damage that costs more than this is an error
 
@@ -39,15 +44,15 @@ class _Clock:
 
     def __init__(self, tick_s: float, fps: float) -> None:
         self._tick_s, self._usual_length_s = tick_s, 1 / fps
-        self._origin_s = math.inf
+        self.origin_s = math.inf
         self.time_s, self.end_s = -math.inf, 0.0
 
     def advance(self, stamp: int | None, length: int | None) -> bool:
         """False for a frame to drop, as it is no later than the last."""
-        time_s = self.end_s if stamp is None else stamp * self._tick_s - self._origin_s
+        time_s = self.end_s if stamp is None else stamp * self._tick_s - self.origin_s
         if stamp is not None and time_s <= self.time_s - _MAX_LOSS_S:
             # The first stamp, or recordings joined end to end.
-            self._origin_s, time_s = stamp * self._tick_s - self.end_s, self.end_s
+            self.origin_s, time_s = stamp * self._tick_s - self.end_s, self.end_s
         elif stamp is not None and time_s < self.time_s + _MIN_STEP_S:
             return False
         self.time_s = round(time_s, 6)
@@ -64,22 +69,27 @@ def _nominal_rate(stream: av.VideoStream) -> Fraction:
     return ntsc if abs(rate - ntsc) < 2e-4 * rate else rate
 
 
+def _decoder_threads() -> int:
+    """One in a pool's worker. Otherwise two a core, so that some have work while Python is busy."""
+    cores = 1 if os.environ.get("OMP_NUM_THREADS") == "1" else cv2.getNumberOfCPUs()
+    return 1 if cores == 1 else min(2 * cores, _MAX_THREADS)
+
+
 class Source:
     """The main video stream of an open file."""
 
-    def __init__(self, name: str, container: InputContainer) -> None:
-        self._name, self._container = name, container
+    def __init__(self, path: Path, container: InputContainer) -> None:
+        self._path, self._container = path, container
         streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
         if not streams:
             raise self._error("has only audio, no video" if container.streams.audio else "has no video")
         # Motion photos hold a large still beside the film.
         self._stream = max(streams, key=lambda s: (s.frames != 1, bool(s.disposition & Disposition.default)))
-        if self._stream.codec_context is None:
+        self._codec = codec = self._stream.codec_context
+        if codec is None:
             raise self._error("uses a video codec that cannot be decoded")
-        if self._stream.width * self._stream.height > _MAX_PIXELS:
-            raise self._error(
-                f"has frames too large to decode ({self._stream.width} x {self._stream.height})"
-            )
+        if codec.width * codec.height > _MAX_PIXELS:
+            raise self._error(f"has frames too large to decode ({codec.width} x {codec.height})")
         index = self._stream.index_entries
         if len(index) and index[-1].pos + index[-1].size > (container.size or 0):
             raise self._error("is cut short: part of its video is missing")
@@ -88,12 +98,22 @@ class Source:
         self.fps = float(self.rate)
         self._tick_s = float(self._stream.time_base or 0)
         self._read_s = 0.0  # how far the packets of any stream have reached, on the file's clock
+        self._clock = _Clock(self._tick_s, self.fps)
+        self._spared: deque[int | None] = deque(maxlen=256)  # stamps of the last frames not needed
+        self._indexed = bool({"mov", "matroska"} & set(container.format.name.split(",")))
+        # In HEVC, a frame that its own layer does not refer to may still be needed by a higher one.
+        self.can_thin = self._indexed and codec.name == "h264" and codec.has_b_frames
 
-    def frames(self, long_side_px: int) -> Iterator[Decoded]:
-        """At least one frame, in rising time; `long_side_px` is the size that they will be shrunk to."""
-        clock = _Clock(self._tick_s, self.fps)
+    def frames(self, rough_px: float, grid: Grid | None = None) -> Iterator[Decoded]:
+        """At least one frame, in rising time; without deblocking, if their long side reaches `rough_px`.
+
+        With a grid, and if `can_thin`, frames that neither it nor any other frame needs are left out.
+        """
+        clock = self._clock
+        marked = ((packet, True) for packet in self._packets())
+        thinned = mark_needed(self._packets(), grid, self.fps) if grid and self.can_thin else marked
         by_dts = self._container.format.name == "avi"  # it stores no presentation times
-        for frame in self._decode(long_side_px):
+        for frame in self._decode(thinned, rough_px):
             if clock.advance(frame.dts if by_dts else frame.pts, frame.duration):
                 yield Decoded(clock.time_s, clock.end_s, frame)
         if not clock.end_s:
@@ -103,10 +123,26 @@ class Source:
         if "matroska" in self._container.format.name and stated_s > self._read_s + _MAX_LOSS_S:
             raise self._error(f"is cut short: it ends after {clock.end_s:.1f} s of {stated_s:.1f} s")
 
+    def thinned_near(self, time_s: float) -> bool:
+        """Whether `frames` may have left out one of the two on either side of a frame that it lately gave."""
+        return any(abs(self._time_s(stamp) - time_s) * self.fps < 2.5 for stamp in self._spared)
+
+    def replay(self, start_s: float, end_s: float, rough_px: float) -> Iterator[Decoded]:
+        """Every frame between two times on the clock of `frames`, decoded afresh from a key frame."""
+        first = round((self._clock.origin_s + max(0, start_s)) / self._tick_s)
+        with open_video(self._path) as again:
+            again._container.seek(first, stream=again._stream)
+            marked = ((packet, (packet.pts or 0) >= first) for packet in again._packets())
+            for frame in again._decode(marked, rough_px):
+                if (time_s := self._time_s(frame.pts)) > end_s:
+                    return
+                if time_s >= start_s:
+                    yield Decoded(time_s, time_s + 1 / self.fps, frame)
+
     def duration_s(self) -> float:
         """From the packets, since a header may lack it or give that of a longer sound track."""
         shown = (packet for packet in self._packets() if not packet.is_discard)
-        if not {"mov", "matroska"} & set(self._container.format.name.split(",")):
+        if not self._indexed:
             # No index, and times that may restart or be absent: walk it all.
             clock = _Clock(self._tick_s, self.fps)
             for packet in shown:
@@ -122,25 +158,27 @@ class Source:
         ends = ((p.pts or 0) + (p.duration or 1 / self.fps / self._tick_s) for p in chain(head, tail))
         return round((max(ends, default=start) - start) * self._tick_s, 6)
 
-    def _decode(self, long_side_px: int) -> Iterator[av.VideoFrame]:
-        """Passes over a few bad packets, as a player would."""
-        codec = self._stream.codec_context
+    def _decode(self, marked: Iterable[tuple[av.Packet, bool]], rough_px: float) -> Iterator[av.VideoFrame]:
+        """Packets, and whether each one's frame is needed. Passes over a few bad ones, as a player would."""
+        codec = self._codec
         codec.options = {"max_pixels": str(_MAX_PIXELS)}
-        if max(codec.width, codec.height) >= 4 * long_side_px:
+        if max(codec.width, codec.height) >= rough_px:
             codec.options["skip_loop_filter"] = "all"  # shrinking averages the block edges away
-        if codec.width * codec.height > 500_000:
-            codec.thread_type = "AUTO"  # on small frames threads cost more than they save
-        count, lost = 0, 0
-        for packet in chain(self._packets(), [None]):  # None flushes the decoder
+        codec.thread_type, codec.thread_count = "AUTO", _decoder_threads()
+        lost = 0
+        for packet, needed in chain(marked, [(None, True)]):  # None flushes the decoder
+            codec.skip_frame = "DEFAULT" if needed else "NONREF"
+            if packet and not needed:
+                self._spared.append(packet.pts)
             try:
                 frames = codec.decode(packet)
             except av.FFmpegError:
-                lost += count > 0  # a recording may begin between key frames
+                lost += self._clock.end_s > 0  # a recording may begin between key frames
                 if lost > _MAX_LOSS_S * self.fps:
-                    raise self._error(f"is damaged after about {count / self.fps:.1f} s") from None
+                    raise self._error(f"is damaged after about {self._clock.end_s:.1f} s") from None
                 continue
             if frames:
-                count, lost = count + len(frames), 0
+                lost = 0
             yield from frames
 
     def _packets(self) -> Iterator[av.Packet]:
@@ -154,8 +192,11 @@ class Source:
         except av.FFmpegError as error:
             raise self._error(f"is damaged after about {self._read_s:.1f} s") from error
 
+    def _time_s(self, stamp: int | None) -> float:
+        return round((stamp or 0) * self._tick_s - self._clock.origin_s, 6)
+
     def _error(self, cause: str) -> VideoError:
-        return VideoError(f"{self._name} {cause}.")
+        return VideoError(f"{self._path.name} {cause}.")
 
 
 @contextmanager
@@ -172,11 +213,10 @@ def open_video(path: str | Path) -> Iterator[Source]:
         container = av.open(
             f"file:{path.absolute()}",
             container_options={"format_whitelist": _FORMATS, "protocol_whitelist": "file"},
-            metadata_errors="replace",
         )
     except PermissionError as error:
         raise VideoError(f"{name} cannot be read: permission denied.") from error
     except (av.FFmpegError, OSError) as error:
         raise VideoError(f"{name} is not a video, or is too damaged to open.") from error
     with container:
-        yield Source(name, container)
+        yield Source(path, container)
