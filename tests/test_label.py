@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,7 @@ from camcue.motion.vocabulary import PRIMITIVES
 from camcue.video.write import write_video
 
 CAMCUE = Path(sys.executable).with_name("camcue")
+SLOW_TO_LOAD = {"transformers", "pyarrow", "pandas", "fsspec", "matplotlib", "ray", "huggingface_hub"}
 NOISE = np.random.default_rng(0).normal(size=(24, 180, 320))
 
 
@@ -85,35 +87,54 @@ def test_the_command_labels_a_folder_and_reports_bad_files(clip, tmp_path):
     assert [row["labels"] for row in rows] == [["static"], ["pan_left"], ["tilt_up"]]
 
 
-def test_without_an_output_the_timeline_is_printed(clip, capsys):
-    assert main(["label", str(clip)]) == 0
-    assert "1.00 -    2.00 s  pan left" in capsys.readouterr().out
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--checkpoint", str(SHIPPED / "vggt")], "trained on the vggt-poses backbone, not on tracks"),
+        (["--weights", "model.pt"], "separate weights, not tracks"),
+        (["other.mp4", "-o", "out.vtt"], "one video"),
+        (["--address", "127.0.0.1:1"], "add --engine ray"),
+        (["--start-timecode", "01:00:00:00"], "is for markers"),
+        (["-o", "out.otio", "--start-timecode", "1h"], "not a timecode"),
+    ],
+)
+def test_wrong_options_get_one_sentence(clip, capfd, options, cause):
+    assert main(["label", str(clip), *options]) == 1
+    (line,) = capfd.readouterr().err.splitlines()
+    assert cause in line
 
 
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (["--checkpoint", str(SHIPPED / "vggt")], "trained on the vggt-poses backbone, not on tracks"),
-        (["--backbone", "vggt", "--checkpoint", str(SHIPPED / "tracks")], "not on vggt"),
-        (["--backbone", "vggt", "--weights", "/no/such/model.pt"], "model.pt"),
-        (["--weights", "model.pt"], "Only the vggt backbone"),
-        (["other.mp4", "-o", "out.vtt"], "one video"),
+        ({"checkpoint": str(SHIPPED / "tracks")}, "not on vggt"),
+        ({"weights": "/no/such/model.pt"}, "model.pt"),
     ],
 )
-def test_wrong_options_get_one_sentence(clip, capsys, options, cause):
-    assert main(["label", str(clip), *options]) == 1
-    (line,) = capsys.readouterr().err.splitlines()
-    assert cause in line
+def test_a_wrong_model_is_named(clip, options, cause):
+    with pytest.raises(camcue.ModelError, match=cause):
+        camcue.label(clip, backbone="vggt", **options)
 
 
-@pytest.mark.parametrize(("argument", "unwanted"), [("--help", "torch"), (None, "transformers")])
-def test_what_is_never_imported(clip, argument, unwanted):
-    code = "import sys, camcue.cli.main as cli\ntry: cli.main()\nfinally: print(*sys.modules)"
-    modules = subprocess.check_output(
-        [sys.executable, "-c", code, "label", argument or clip], text=True
-    ).split()
-    assert "camcue.cli.label" in modules
-    assert unwanted not in modules
+def run_listing_imports(*arguments):
+    """What the command prints, and the packages that it and its workers import."""
+    environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    done = subprocess.run([CAMCUE, *arguments], env=environment, capture_output=True, text=True, check=True)
+    return done.stdout, [line.split()[-1] for line in done.stderr.splitlines()]
+
+
+def test_help_loads_no_model():
+    _, imported = run_listing_imports("--help")
+    assert "camcue.cli.label" in imported
+    assert not {"torch", *SLOW_TO_LOAD} & set(imported)
+
+
+def test_without_an_output_the_timeline_is_printed(clip):
+    printed, imported = run_listing_imports("label", clip)
+    assert printed == f"{camcue.label(clip)}\n"
+    assert "1.00 -    2.00 s  pan left" in printed
+    assert imported.count("torch") == 1
+    assert not SLOW_TO_LOAD & set(imported)
 
 
 def test_the_check_passes_for_the_default_backbone(capsys):

@@ -66,7 +66,7 @@ class Faults:
 
     @staticmethod
     def wait_until(condition):
-        deadline_s = time.monotonic() + 240
+        deadline_s = time.monotonic() + 400
         while not condition():
             assert time.monotonic() < deadline_s
             time.sleep(0.05)

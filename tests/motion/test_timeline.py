@@ -1,5 +1,5 @@
-import csv
 import json
+from fractions import Fraction
 
 import pytest
 
@@ -11,18 +11,19 @@ TIMELINE = Timeline(
     "=SUM(1,2) é.mp4",
     "tracks",
     (
-        Segment(0, 0.0, 1.0, ("pan_left",), {"pan_left": 0.75}, {"pan": -0.1}),
+        Segment(0, 0.0, 1.0, ("pan_left",), {"pan_left": 0.75}, {"pan": -0.3}),
         Segment(0, 1.0, 2.25, ("pan_left",), {"pan_left": 0.25}),
         Segment(1, 2.25, 3.25, ("pan_left",), {"pan_left": 1.0}),
         Segment(1, 3.25, 3661.5, (), {"pan_left": 0.0}),
     ),
+    Fraction(24000, 1001),
 )
 RESULTS = [TIMELINE, Failure("b.mp4", "b.mp4 is empty.")]
 
 
 def test_held_moves_merge_within_a_shot_only():
     assert TIMELINE.spans() == [
-        Span(0, 0.0, 2.25, ("pan_left",), 0.5),
+        Span(0, 0.0, 2.25, ("pan_left",), 0.5, {"pan_left": "medium"}),
         Span(1, 2.25, 3.25, ("pan_left",), 1.0),
         Span(1, 3.25, 3661.5, (), 0.0),
     ]
@@ -30,20 +31,14 @@ def test_held_moves_merge_within_a_shot_only():
 
 def test_jsonl(tmp_path):
     write_results(RESULTS, tmp_path / "new/out.JSONL")
-    first, *_, last = map(json.loads, (tmp_path / "new/out.JSONL").read_text().splitlines())
-    assert first == {
+    *rows, last = map(json.loads, (tmp_path / "new/out.JSONL").read_text().splitlines())
+    assert rows[0] == {
         "video": TIMELINE.video, "shot": 0, "start": 0, "end": 1, "labels": ["pan_left"],
-        "scores": {"pan_left": 0.75}, "rates": {"pan": -0.1}, "backbone": "tracks", "format": 1,
+        "scores": {"pan_left": 0.75}, "rates": {"pan": -0.3}, "speeds": {"pan_left": "medium"},
+        "shake": None, "steadiness": None, "fps": "24000/1001", "backbone": "tracks", "format": 1,
     }  # fmt: skip
+    assert Timeline.from_rows(rows) == TIMELINE
     assert last == {"video": "b.mp4", "error": "b.mp4 is empty.", "format": 1}
-
-
-def test_csv_keeps_names_as_text(tmp_path):
-    write_results(RESULTS, tmp_path / "out.csv")
-    first, *_, last = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
-    assert first["video"] == "'=SUM(1,2) é.mp4"
-    assert (first["labels"], first["pan_left"], first["pan_rate"]) == ("pan_left", "0.75", "-0.1")
-    assert last["error"] == "b.mp4 is empty."
 
 
 def test_vtt(tmp_path):

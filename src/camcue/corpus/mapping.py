@@ -1,6 +1,7 @@
 """Labelling as a step of `datasets.map`."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -8,11 +9,12 @@ from typing import Any
 from camcue import storage
 from camcue.corpus.tasks import Outcome, Settings, Task
 from camcue.corpus.worker import Worker
-from camcue.errors import ModelError
+from camcue.errors import CamcueError, ModelError
+from camcue.motion.exports.records import as_text
 
 
 class RowLabeller:
-    """For `dataset.map(RowLabeller("video"))`, batched or not. Adds `camera_motion` and `camera_error`.
+    """For `dataset.map(RowLabeller("video"))`. Adds `camera_motion` and `camera_error`.
 
     `column` holds paths, URLs or undecoded `Video`s. `camera_motion` is the list of a video's rows, which is
     empty where `camera_error` gives a reason. It pickles small, and loads the model once in each process.
@@ -34,24 +36,23 @@ class RowLabeller:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_workers": {}}
 
-    def __call__(self, row: dict[str, Any]) -> dict[str, Any]:
-        import pyarrow as pa
+    def __call__(self, row: Mapping[str, Any]) -> dict[str, Any]:
+        import pyarrow as pa  # slow to load
 
         from camcue.motion.exports.parquet import SCHEMA, to_batch
-        from camcue.motion.exports.records import as_text
 
-        videos = row[self._column]
-        motions, errors = [], []
-        for video in videos if isinstance(videos, list) else [videos]:
-            name, outcome = self._label(video)
-            motions.append(to_batch(own | {"video": name} for own in outcome.rows).to_pylist())
-            errors.append(outcome.error and as_text(outcome.error))
-        # Typed, since `datasets` would guess from the first rows, where a column may be all null.
+        if isinstance(video := row[self._column], list):
+            raise CamcueError("A RowLabeller takes one row at a time; leave out `batched`.")
+        name, outcome = self._label(video)
+        rows = to_batch(own | {"video": name} for own in outcome.rows).to_pylist()
         fields = [field for field in SCHEMA if field.name != "error"]
-        return {
-            "camera_motion": pa.array(motions, pa.list_(pa.struct(fields))),
-            "camera_error": pa.array(errors, pa.string()),
+        added = {
+            "camera_motion": pa.array([rows], pa.list_(pa.struct(fields))),
+            "camera_error": pa.array([outcome.error and as_text(outcome.error)], pa.string()),
         }
+        # A stored dataset, whose rows are lazy, needs Arrow's types: it would guess them from its first
+        # rows, and fail at the first error. A streamed one hands the values straight to its reader.
+        return {name: value[0].as_py() for name, value in added.items()} if isinstance(row, dict) else added
 
     def _label(self, video: Any) -> tuple[str, Outcome]:
         path, contents = (video["path"], video["bytes"]) if isinstance(video, dict) else (video, None)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from camcue.cues import check_choice
 from camcue.motion.exports.records import Row
 
 
@@ -23,6 +24,9 @@ class Settings(Message):
     checkpoint: str | None = None
     weights: str | None = None
     timeout_s: int | None = None  # without progress; not a limit on a video's whole time
+
+    def __post_init__(self) -> None:
+        check_choice(self.backbone, self.checkpoint, self.weights)
 
     @property
     def patience_s(self) -> int:
