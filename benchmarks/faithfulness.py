@@ -1,50 +1,14 @@
-"""How well each column tells the timeline of real clips, and how much of the scene it keeps."""
+"""How well each text tells the timeline of real clips, and how much of the scene it keeps."""
 
 import argparse
 import json
-import re
-from collections import Counter, defaultdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import camcue
-from camcue.language.describe import sample_frames, stream_descriptions
-from camcue.language.faithfulness import check
-from camcue.language.models import load_model
-
-# Without a tagger: a thing is the last word of a run that follows a determiner and ends at a function word.
-DETERMINER = r"a|an|the|his|her|its|their|some|several|various|two|three"
-FUNCTION_WORD = (
-    rf"{DETERMINER}|and|or|but|with|without|of|in|on|at|to|from|by|for|as|that|which|who|while|is|are|has|have"
-    r"|near|next|behind|over|above|under|through|against|around|across|along|into|towards?|visible|\w+ly"
-    r"|(?!building|ceiling)\w{3,}ing|\w{3,}ed"
-    r"|(?:appear|show|showcase|feature|capture|begin|suggest|stand|remain|seem|move)s"
-)
-NOUN_PHRASE = re.compile(rf"\b(?:{DETERMINER})(?: (?!(?:{FUNCTION_WORD})\b)([a-z-]+))+")
-NOT_THINGS = {"video", "scene", "shot", "frame", "camera", "view", "background", "foreground", "setting"}
-
-
-def things(text: str) -> set[str]:
-    """Roughly, the subjects and objects of a text."""
-    return {word.removesuffix("s") for word in NOUN_PHRASE.findall(text.lower())} - NOT_THINGS
-
-
-def tally(text: str, baseline: str, forced_words: int, timeline: camcue.Timeline) -> Counter[str]:
-    result = check(text, timeline)
-    words = {word.removesuffix("s") for word in re.findall(r"[a-z-]+", text.lower())}
-    return Counter(
-        named=len(result.named),
-        moves=len(result.named + result.missed),
-        contradicted=result.contradicted,
-        phrases=len(result.phrases),
-        forced=forced_words,
-        words=len(text.split()),
-        kept=len(things(baseline) & words),
-        things=len(things(baseline)),
-    )
-
-
-def share(part: int, whole: int) -> str:
-    return f"{part / whole:.0%} ({part}/{whole})" if whole else "none"
+from camcue.evaluation.answers import remembering_videollm
+from camcue.evaluation.judge_faithfulness import faithfulness_table
+from camcue.evaluation.judge_texts import Clip, describe_all
 
 
 def main() -> None:
@@ -54,30 +18,14 @@ def main() -> None:
     parser.add_argument("--skip", type=int, default=0, help="after skipping this many")
     parser.add_argument("--model", help="a Hub id or folder")
     args = parser.parse_args()
-    model = load_model(args.model)
 
-    tallies: dict[str, list[Counter[str]]] = defaultdict(list)
-    for clip in sorted(args.folder.glob("*.mp4"))[args.skip :: args.every]:
-        timeline = camcue.label(clip)
-        frames = sample_frames(clip, timeline, model)
-        *_, guided = stream_descriptions(model, frames, timeline)
-        *_, unguided = stream_descriptions(model, frames, timeline, guidance=False)
-        texts = guided.texts | {"injected, guidance off": unguided.texts["injected"]}
-        print(timeline, json.dumps(texts, indent=2), sep="\n", flush=True)
-        for column, text in texts.items():
-            forced_words = guided.forced_words if column == "injected" else 0
-            tallies[column].append(tally(text, texts["baseline"], forced_words, timeline))
-
-    print(f"\n{model.name}, {len(tallies['baseline'])} clips\n")
-    print("| Text | Moves named | Phrases contradicted | Words forced | Most in a clip | Things kept |")
-    print("|---" * 6 + "|")
-    for column, clips in tallies.items():
-        n = sum(clips, Counter[str]())
-        most = max(clip["forced"] / clip["words"] for clip in clips)
-        print(
-            f"| {column} | {share(n['named'], n['moves'])} | {share(n['contradicted'], n['phrases'])} "
-            f"| {share(n['forced'], n['words'])} | {most:.0%} | {share(n['kept'], n['things'])} |"
-        )
+    videos = sorted(args.folder.glob("*.mp4"))[args.skip :: args.every]
+    with TemporaryDirectory() as cache:
+        writer = remembering_videollm(args.model, None, Path(cache))
+        clips = describe_all(writer, (Clip(video.name, video.name, video) for video in videos), camcue.label)
+    for clip in clips:
+        print(clip.truth, json.dumps(clip.texts, indent=2), sep="\n")
+    print(f"\n{writer.model.name}\n\n{faithfulness_table(clips)}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Upload a classifier's checkpoint to the Hugging Face Hub, or show what would be uploaded."""
+"""Upload a classifier's checkpoint or a LoRA adapter to the Hub, or show what would be uploaded."""
 
 from argparse import ArgumentParser, Namespace
 from functools import partial
@@ -22,9 +22,12 @@ def prepare(args: Namespace, repo_id: str) -> Upload:
     from camcue.classifier.model import SHIPPED
     from camcue.hub.model import model_upload
 
-    return model_upload(
-        args.checkpoint or SHIPPED / "tracks", repo_id, args.license, args.credit, args.dataset
-    )
+    folder, make = args.checkpoint or SHIPPED / "tracks", model_upload
+    if (folder / "adapter_config.json").exists():
+        from camcue.hub.adapter import adapter_upload  # only now, since it needs the `train` extra
+
+        make = adapter_upload
+    return make(folder, repo_id, args.license, args.credit, args.dataset)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,16 @@
 import runpy
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from camcue.cli.main import main
+from camcue.data.examples import scripted_path
+from camcue.data.render import make_scene, render
+from camcue.dataset.media import encode
+from camcue.dataset.questions import add_questions
+from camcue.dataset.store import Dataset, write_dataset
 from camcue.language.parts import Part
 from camcue.motion.timeline import Segment, Timeline
 
@@ -44,3 +51,33 @@ def qwen_folders(tmp_path_factory):
 @pytest.fixture(scope="session")
 def smol_name():
     return "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
+
+
+@pytest.fixture(scope="session")
+def quiz_folder(tmp_path_factory):
+    """Four moves, the same for training and test. Their questions are one text: only the video tells."""
+    folder, stored = tmp_path_factory.mktemp("dataset"), Dataset(Path(__file__).parents[1] / "dataset/sample")
+    scene, samples, videos = make_scene(17), [], {}
+    for move in ("pan_left", "pan_right", "tilt_up", "tilt_down"):
+        path = scripted_path([((move,), 8 / 7)], 7)
+        video = encode(list(render(scene, path, (160, 160))), 18)
+        for split in ("train", "test"):
+            names = {"source": f"{split}-{move}", "scene": move, "split": split}
+            samples.append(replace(stored.samples()[0], labels=(move,), path=path, **names))
+            videos[samples[-1].id] = video
+    write_dataset(folder, replace(stored.manifest, size_px=160), samples, videos.__getitem__)
+    add_questions(Dataset(folder), seed=0)
+    return folder
+
+
+@pytest.fixture
+def command(tmp_path, capsys, monkeypatch):
+    """Runs `camcue` in `tmp_path`, and gives its status with its output or, if it failed, its last words."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words):
+        status = main([str(word) for word in words])
+        out, errors = capsys.readouterr()
+        return status, errors.splitlines()[-1] if status else out
+
+    return run

@@ -77,3 +77,15 @@ def test_an_absent_server_is_one_sentence():
         closed.bind(("127.0.0.1", 0))
         with pytest.raises(ModelError, match=r"^Cannot reach a server at http://127\.0\.0\.1:\d+\.$"):
             load_model(server=f"http://127.0.0.1:{closed.getsockname()[1]}")
+
+
+def test_the_benchmark_asks_a_server(url, quiz_folder, command, tmp_path):
+    options = "--conditions", "blind", "true", "--limit", 1, "--frames", 2, "--max-tokens", 3, "-o", "out"
+    assert (
+        command("evaluate", "vqa", quiz_folder, "--server", url.replace("//", "//me:secret@"), *options)[0]
+        == 0
+    )
+    rows = [json.loads(line) for line in (tmp_path / "out/test-replies.jsonl").read_text().splitlines()]
+    assert [row["condition"] for row in rows] == ["blind", "true"] and all(row["letter"] for row in rows)
+    assert json.loads((tmp_path / "out/test.json").read_text())["settings"]["models"][0]["server"] == url
+    assert not any(b"secret" in file.read_bytes() for file in tmp_path.rglob("*.*"))

@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
-from camcue.cli.experiments import efficiency, scores
+from camcue.cli.experiments import efficiency, judge, scores, vqa
 from camcue.cli.options import add_experiments
 
-_EXPERIMENTS = {"classifier": scores, "efficiency": efficiency}
+_EXPERIMENTS = {"classifier": scores, "efficiency": efficiency, "vqa": vqa, "judge": judge}
 
 
 def add_arguments(parser: ArgumentParser) -> None:

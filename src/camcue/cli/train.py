@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from camcue.cli.experiments import capacity, classifier, constraints, probe, shipped, student
+from camcue.cli.experiments import capacity, classifier, constraints, lora, probe, shipped, student
 from camcue.cli.options import add_experiments
 
 _EXPERIMENTS = {
@@ -13,6 +13,7 @@ _EXPERIMENTS = {
     "capacity": capacity,
     "probe": probe,
     "student": student,
+    "lora": lora,
 }
 
 

@@ -45,12 +45,13 @@ class Branches:
         """Encode `prefix`: the processor's output for the video and whatever text the branches share."""
         self._network = network
         self._cache = Cache(layer_class_to_replicate=_RoomyLayer)
+        # Qwen's video takes fewer positions than tokens. It leaves the difference on the model object,
+        # where the next request overwrites it if it has a video, and would inherit it if not.
+        vars(network.base_model)["rope_deltas"] = None
         network(**prefix, cache=self._cache, use_cache=True, logits_to_keep=1)
         length = prefix["input_ids"].shape[1]
         self._owners = torch.full((length,), _SHARED)
-        # Qwen's video takes fewer positions than tokens. It leaves the difference on the model object,
-        # where the next request overwrites it.
-        shortfall = getattr(network.base_model, "rope_deltas", None)
+        shortfall = vars(network.base_model)["rope_deltas"]
         self._first_position = length + (0 if shortfall is None else int(shortfall))
 
     @torch.inference_mode()

@@ -26,10 +26,19 @@ class Draft:
     forced_words: int = 0
 
 
-class VideoLLM(Protocol):
-    """A model that writes about frames. Any number of threads may use it at once."""
+class Chat(Protocol):
+    """A model that answers short questions."""
 
     name: str
+
+    def reply(self, part: Part | None, prompts: Sequence[str], max_tokens: int) -> list[str]:
+        """The likeliest reply to each prompt, about the frames if there are any. Nothing steers it."""
+        ...
+
+
+class VideoLLM(Chat, Protocol):
+    """A model that writes about frames. Any number of threads may use it at once."""
+
     max_frames: int  # of one part
     guides_decoding: bool  # whether it obeys `Request.cues`
 

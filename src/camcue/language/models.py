@@ -1,41 +1,85 @@
-"""Choose and load a VideoLLM."""
+"""Choose and load a model."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from transformers import AutoModelForImageTextToText, AutoProcessor, PreTrainedModel, ProcessorMixin
+from transformers import (
+    MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING,
+    AutoConfig,
+    AutoModelForCausalLM,
+    AutoModelForImageTextToText,
+    AutoProcessor,
+    AutoTokenizer,
+    PreTrainedModel,
+    ProcessorMixin,
+)
 
 from camcue.errors import ModelError
-from camcue.language.contract import VideoLLM
+from camcue.language.adapters import apply_adapter, read_adapter
+from camcue.language.contract import Chat, VideoLLM
 from camcue.language.local import LocalModel
 from camcue.language.server import ServerModel
+from camcue.language.text import TextModel
 from camcue.precision import fastest_dtype
 
 CPU_MODEL = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
 GPU_MODEL = "Qwen/Qwen2.5-VL-7B-Instruct"
 
 
+def default_model() -> str:
+    return GPU_MODEL if torch.cuda.is_available() else CPU_MODEL
+
+
 def load_model(name: str | None = None, server: str | None = None) -> VideoLLM:
-    """Load a model by Hub id or folder, or reach one at the base URL of an OpenAI-compatible `server`."""
+    """Load a model or a LoRA adapter by Hub id or folder, or reach one on an OpenAI-compatible `server`."""
     if server:
         return ServerModel(name, server)
-    name = name or (GPU_MODEL if torch.cuda.is_available() else CPU_MODEL)
+    name = name or default_model()
     return LocalModel(name, *load_pretrained(name))
 
 
-def load_pretrained(name: str) -> tuple[PreTrainedModel, ProcessorMixin]:
-    """The stock network, on the GPU if there is one, and its processor."""
-    device, dtype = placement()
+def load_chat(name: str | None = None, server: str | None = None) -> Chat:
+    """As `load_model`, for work that needs no video: the model may be one of text alone."""
+    if name and not server:
+        with plain_errors(name, "a language model"):
+            sees = read_adapter(name) or (
+                type(AutoConfig.from_pretrained(name, trust_remote_code=False))
+                in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+            )
+            if not sees:
+                tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+                return TextModel(name, _network(AutoModelForCausalLM, name), tokenizer)
+    return load_model(name, server)
+
+
+def load_pretrained(name: str, revision: str | None = None) -> tuple[PreTrainedModel, ProcessorMixin]:
+    """The stock network, on the GPU if there is one, and its processor. An adapter brings its base."""
+    with plain_errors(name):
+        if adapter := read_adapter(name):
+            with plain_errors(base := str(adapter.base_model_name_or_path)):
+                if read_adapter(base):
+                    raise ModelError(f"Cannot load {name}: its base is another adapter.")
+            network, processor = load_pretrained(base, adapter.revision)
+            apply_adapter(network, name, adapter)
+            return network, processor
+        processor = AutoProcessor.from_pretrained(name, revision=revision or "main", trust_remote_code=False)
+        return _network(AutoModelForImageTextToText, name, revision), processor
+
+
+def placement() -> tuple[str, torch.dtype]:
+    """The device to run on, and the smallest type that it computes with natively."""
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    return device, fastest_dtype(torch.device(device))
+
+
+@contextmanager
+def plain_errors(name: str, kind: str = "a VideoLLM") -> Iterator[None]:
+    """What goes wrong in reading a model, as one sentence."""
     try:
-        processor = AutoProcessor.from_pretrained(name, trust_remote_code=False)
-        loaded: Any = AutoModelForImageTextToText.from_pretrained(
-            name, dtype=dtype, use_safetensors=True, trust_remote_code=False, output_loading_info=True
-        )
-        network, report = loaded
-        if report["missing_keys"]:  # transformers would leave them random
-            raise ModelError(f"Cannot load {name}: its checkpoint lacks some of the weights.")
-        return network.to(device), processor
+        yield
     except torch.OutOfMemoryError as error:
         raise ModelError(f"{name} does not fit in the GPU's memory; choose a smaller model.") from error
     except OSError as error:
@@ -44,10 +88,19 @@ def load_pretrained(name: str) -> tuple[PreTrainedModel, ProcessorMixin]:
     except (SafetensorError, RuntimeError) as error:
         raise ModelError(f"Cannot load {name}: its weights are damaged or do not fit its config.") from error
     except (ValueError, ImportError) as error:
-        raise ModelError(f"Cannot load {name}: transformers cannot run it as a VideoLLM.") from error
+        raise ModelError(f"Cannot load {name}: transformers cannot run it as {kind}.") from error
 
 
-def placement() -> tuple[str, torch.dtype]:
-    """The device to run on, and the smallest type that it computes with natively."""
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    return device, fastest_dtype(torch.device(device))
+def _network(auto_class: Any, name: str, revision: str | None = None) -> PreTrainedModel:
+    device, dtype = placement()
+    network, report = auto_class.from_pretrained(
+        name,
+        revision=revision or "main",
+        dtype=dtype,
+        use_safetensors=True,
+        trust_remote_code=False,
+        output_loading_info=True,
+    )
+    if report["missing_keys"]:  # transformers would leave them random
+        raise ModelError(f"Cannot load {name}: its checkpoint lacks some of the weights.")
+    return network.to(device)

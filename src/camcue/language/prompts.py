@@ -1,6 +1,6 @@
 """The three prompts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from camcue.language.guidance import beats, camera
 from camcue.language.wording import header_entry, predicate
@@ -14,9 +14,14 @@ FILMMAKER = (
 )
 
 
+def header(seconds: Iterable[Sequence[str]]) -> str:
+    """The paper's header, given the labels of each second of a shot."""
+    return f"Per-second camera motion: [{', '.join(map(header_entry, seconds))}]"
+
+
 def prompts(segments: Sequence[Segment], guidance: bool) -> dict[str, str]:
     """The prompt of each column for one part of a clip."""
-    lines = [f"Per-second camera motion: [{', '.join(header_entry(s.labels) for s in segments)}]"]
+    lines = [header(segment.labels for segment in segments)]
     if guidance and (told := beats(segments)):
         lines.append(f"{camera(segments)} {predicate(*told)}.")
     return {"baseline": BASELINE, "filmmaker": FILMMAKER, "injected": "\n".join([*lines, FILMMAKER])}

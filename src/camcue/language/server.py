@@ -33,11 +33,7 @@ class ServerModel:
             self.name = name or self._only_model()
 
     def write(self, part: Part, requests: Sequence[Request]) -> Generator[list[Draft], None, None]:
-        pictures: list[dict[str, Any]] = []
-        for time_s, frame in zip(part.times_s, part.frames, strict=True):
-            jpeg = b64encode(iio.imwrite("<bytes>", frame, extension=".jpg", quality=90)).decode()
-            pictures.append({"type": "text", "text": f"Video frame at {time_s - part.start_s:.1f} s:"})
-            pictures.append({"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{jpeg}"}})
+        pictures = _pictures(part)
         drafts = [Draft()] * len(requests)
         stop = threading.Event()
 
@@ -57,13 +53,30 @@ class ServerModel:
             stop.set()
             pool.shutdown(wait=False)
 
+    def reply(self, part: Part | None, prompts: Sequence[str], max_tokens: int) -> list[str]:
+        pictures = _pictures(part) if part else []
+
+        def ask(prompt: str) -> str:
+            with self._plain_errors():
+                answer = self._client.chat.completions.create(
+                    model=self.name,
+                    messages=_messages(pictures, prompt),
+                    max_tokens=max_tokens,
+                    temperature=0,
+                )
+            if not getattr(answer, "choices", None):  # the client passes on whatever a web server sends
+                raise ModelError(f"The server at {self._url} did not answer as a chat model does.")
+            return (answer.choices[0].message.content or "").strip()
+
+        with ThreadPoolExecutor(len(prompts)) as pool:
+            return list(pool.map(ask, prompts))
+
     def _ask(self, pictures: list[dict[str, Any]], request: Request, stop: threading.Event) -> Iterator[str]:
-        messages: Any = [{"role": "user", "content": [*pictures, {"type": "text", "text": request.prompt}]}]
         with (
             self._plain_errors(),
             self._client.chat.completions.create(
                 model=self.name,
-                messages=messages,
+                messages=_messages(pictures, request.prompt),
                 max_tokens=MAX_TOKENS_PER_WORD * request.words + 64,  # room to finish a sentence
                 temperature=0,
                 stream=True,
@@ -96,3 +109,16 @@ class ServerModel:
         except openai.APIError as error:
             reason = " ".join(error.message.split())[:200].rstrip(".")
             raise ModelError(f"The server at {self._url} refused the request: {reason}.") from error
+
+
+def _pictures(part: Part) -> list[dict[str, Any]]:
+    pictures: list[dict[str, Any]] = []
+    for time_s, frame in zip(part.times_s, part.frames, strict=True):
+        jpeg = b64encode(iio.imwrite("<bytes>", frame, extension=".jpg", quality=90)).decode()
+        pictures.append({"type": "text", "text": f"Video frame at {time_s - part.start_s:.1f} s:"})
+        pictures.append({"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{jpeg}"}})
+    return pictures
+
+
+def _messages(pictures: list[dict[str, Any]], prompt: str) -> Any:
+    return [{"role": "user", "content": [*pictures, {"type": "text", "text": prompt}]}]

@@ -18,7 +18,7 @@ def speed_up(network: PreTrainedModel) -> None:
     network.get_decoder().set_attn_implementation(_ATTENTION)
     if network.device.type == "cpu" and network.dtype == torch.bfloat16:
         for name, module in list(network.named_modules()):
-            if type(module) is nn.Linear:
+            if type(module) is nn.Linear and module.weight.dtype == torch.bfloat16:  # not an adapter's
                 network.set_submodule(name, _PackedLinear(module))
 
 
