@@ -21,19 +21,34 @@ class Moves:
     rates: np.ndarray  # (B, 7), likewise
 
 
-def draw_moves(rng: np.random.Generator, frames: int, subject_depths: np.ndarray) -> Moves:
-    """One move for each of `subject_depths` (B,), about which orbits turn."""
+def draw_moves(
+    rng: np.random.Generator,
+    frames: int,
+    subject_depths: np.ndarray,
+    starts: np.ndarray | None = None,
+    times_s: np.ndarray | None = None,
+) -> Moves:
+    """One move for each of `subject_depths` (B,), about which orbits turn.
+
+    A segment continues the shot of the one before unless it `starts` (B,) its own, as by default all do.
+    `times_s` (B, T) are drawn unless given.
+    """
     n = len(subject_depths)
+    shot = np.arange(n) if starts is None else last_of(starts)
     kinds = rng.choice(list(_KINDS), n, p=list(_KINDS.values()))
     focals = np.exp(rng.normal(-0.1, 0.4, n) + (rng.random(n) < 0.1) * rng.uniform(0.3, 1.3, n)).clip(0.36, 6)
-    times_s = _draw_times(rng, n, frames)
+    focals = focals[shot]
+    times_s = _draw_times(rng, shot, frames) if times_s is None else times_s
 
-    rates = _draw_rates(rng, kinds, subject_depths)
+    if starts is None:
+        rates = _draw_rates(rng, kinds, subject_depths)
+    else:
+        kinds, rates = _draw_phrases(rng, kinds, subject_depths, starts)
     rates[:, SLIDING_AXES] /= np.maximum(focals, 1)[:, None]  # long lenses move gently
-    rates = _follow_the_horizon(rng, rates)
+    rates = _follow_the_horizon(rng, rates, shot)
     steps = ease(rng, rates, times_s, loose=kinds == "free")
-    handheld = (kinds == "free") | (rng.random(n) < 0.35)
-    shake = draw_shake(rng, times_s, np.abs(rates).max(axis=1)) * handheld[:, None, None]
+    handheld = (kinds == "free") | (rng.random(n) < 0.35)[shot]
+    shake = draw_shake(rng, times_s, np.abs(rates).max(axis=1), shot) * handheld[:, None, None]
     shake[..., [PAN, TILT]] /= np.maximum(focals, 1)[:, None, None]
 
     intended = CameraPath.from_steps(times_s, steps, focals)
@@ -41,10 +56,41 @@ def draw_moves(rng: np.random.Generator, frames: int, subject_depths: np.ndarray
     return Moves(filmed, label_masks(intended, 1.0), steps.sum(axis=1) / times_s[:, -1:])
 
 
-def _draw_times(rng: np.random.Generator, n: int, frames: int) -> np.ndarray:
-    """Evenly spaced times (n, T) from 0, snapped to a frame rate; slow ones repeat frames."""
+def last_of(marks: np.ndarray) -> np.ndarray:
+    """For each place, the last one up to it that `marks` (B,) marks."""
+    return np.maximum.accumulate(np.arange(len(marks)) * marks)
+
+
+def _draw_phrases(
+    rng: np.random.Generator, kinds: np.ndarray, subject_depths: np.ndarray, starts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Kinds and rates of shots in which a move is held for a while, drifts, and gives way to another."""
+    n, shot = len(kinds), last_of(starts)
+    # A hand keeps wandering, and most fixed cameras stay fixed.
+    stays = (kinds == "free") & (rng.random(n) < 0.8) | (kinds == "still") & (rng.random(n) < 0.75)
+    restless = rng.uniform(0, 0.6, n) * (rng.random(n) < 0.6) * ~stays
+    phrase = last_of(starts | (rng.random(n) < restless[shot]))
+    kinds = kinds[phrase]
+    fresh = _draw_rates(rng, kinds, subject_depths)
+
+    rates, sway, memory = fresh.copy(), rng.uniform(0, 0.4, n), rng.uniform(0.1, 1, n)
+    for k in np.flatnonzero(phrase != np.arange(n)):
+        first, pace = phrase[k], np.linalg.norm(fresh[phrase[k]])
+        if kinds[k] == "free":
+            change = fresh[k] * pace / np.linalg.norm(fresh[k])
+            rates[k] = memory[first] * rates[k - 1] + np.sqrt(1 - memory[first] ** 2) * change
+        else:
+            drift = np.exp(sway[first] * (rng.normal() + 0.4 * rng.normal(size=7)))
+            rates[k] = (rates[k - 1] + fresh[first]) / 2 * drift
+    rates[:, TRUCK:] = rates[:, TRUCK:].clip(-0.9, 0.9)
+    return kinds, rates
+
+
+def _draw_times(rng: np.random.Generator, shot: np.ndarray, frames: int) -> np.ndarray:
+    """Evenly spaced times (B, T) from 0, snapped to each `shot`'s frame rate; slow ones repeat frames."""
+    n = len(shot)
     spans_s = np.where(rng.random(n) < 0.8, 1.0, rng.uniform(0.1, 1.5, n))[:, None]
-    fps = rng.choice(list(_FRAME_RATES), (n, 1), p=list(_FRAME_RATES.values()))
+    fps = rng.choice(list(_FRAME_RATES), (n, 1), p=list(_FRAME_RATES.values()))[shot]
     fps = np.maximum(fps, 2 / spans_s)
     late = rng.normal(0, 0.5, (n, frames)).clip(-0.45, 0.45) * (rng.random((n, 1)) < 0.15)  # dropped frames
     ticks = np.sort(np.floor(np.linspace(0, 1, frames) * spans_s * fps + rng.random((n, 1)) + late))
@@ -82,10 +128,10 @@ def _draw_rates(rng: np.random.Generator, kinds: np.ndarray, subject_depths: np.
     return rates
 
 
-def _follow_the_horizon(rng: np.random.Generator, rates: np.ndarray) -> np.ndarray:
+def _follow_the_horizon(rng: np.random.Generator, rates: np.ndarray, shot: np.ndarray) -> np.ndarray:
     """Some cameras look up or down while they pan about the vertical and travel on the level."""
     pitch = rng.normal(-0.12, 0.22, len(rates)) * (rng.random(len(rates)) < 0.35)
-    cos, sin = np.cos(pitch), np.sin(pitch)
+    cos, sin = np.cos(pitch[shot]), np.sin(pitch[shot])
     pitched = rates.copy()
     for a, b in ((PAN, ROLL), (CRANE, DOLLY)):
         turn = sin if a == CRANE else -sin
@@ -109,11 +155,13 @@ def ease(rng: np.random.Generator, rates: np.ndarray, times_s: np.ndarray, loose
     return (rates[:, None] * pace + amounts[:, None] * wander) * np.diff(times_s)[..., None]
 
 
-def draw_shake(rng: np.random.Generator, times_s: np.ndarray, speeds: np.ndarray) -> np.ndarray:
-    """Steps (B, T - 1, 7) of a hand's tremor and sway, which grow with the move."""
+def draw_shake(
+    rng: np.random.Generator, times_s: np.ndarray, speeds: np.ndarray, hands: np.ndarray | slice = slice(None)
+) -> np.ndarray:
+    """Steps (B, T - 1, 7) of tremor and sway, which grow with the move. Equal `hands` (B,) shake as much."""
     n = len(times_s)
     hertz = np.exp(rng.uniform(np.log(0.5), np.log(7), (n, 1, 7, 3)))
     waves = np.sin(2 * np.pi * (hertz * times_s[..., None, None] + rng.random((n, 1, 7, 3))))
-    sizes = np.exp(rng.uniform(np.log(0.0002), np.log(0.004), n)) + 0.015 * speeds * rng.random(n)
+    sizes = np.exp(rng.uniform(np.log(0.0002), np.log(0.004), n))[hands] + 0.015 * speeds * rng.random(n)
     offsets = (waves * rng.normal(size=(n, 1, 7, 3)) / hertz).sum(axis=-1) * [1, 1, 0.7, 0.3, 0.4, 0.2, 0]
     return np.diff(offsets, axis=1) * sizes[:, None, None]

@@ -28,6 +28,11 @@ OPPOSITE = {a: b for pair in (*AXES.values(), tuple(ARC_PARTS)) for a, b in (pai
 PRIMITIVES = tuple(sorted([*OPPOSITE, STATIC]))
 PAPER_PRIMITIVES = tuple(name for name in PRIMITIVES if name not in AXES["zoom"])
 
+# What each primitive becomes in a clip that is played backwards, or mirrored left to right.
+REVERSED = {name: OPPOSITE.get(name, name) for name in PRIMITIVES}
+_SIDEWAYS = {*AXES["pan"], *AXES["roll"], *AXES["truck"], *ARC_PARTS}
+MIRRORED = {name: OPPOSITE[name] if name in _SIDEWAYS else name for name in PRIMITIVES}
+
 
 def excludes(a: str, b: str) -> bool:
     """Whether two primitives cannot label the same segment."""
