@@ -32,6 +32,7 @@ class ClassifierConfig:
     dropout: float = 0.1
     primitives: tuple[str, ...] = PAPER_PRIMITIVES
     backbone_settings: dict[str, Any] = field(default_factory=dict)  # what else makes those very tokens
+    context: int = 0  # how many segments on either side it also reads
 
     @property
     def backbone_name(self) -> str:
@@ -57,10 +58,18 @@ class MotionClassifier(nn.Module):
             for _ in range(config.layers)
         ))  # fmt: skip
         self.head = nn.Linear(config.width, len(config.primitives))
+        if config.context:
+            self.embed_neighbour = nn.Linear(config.token_width, config.width, bias=False)
+            self.neighbour_places = nn.Parameter(0.5 * torch.randn(2 * config.context, config.width))
 
-    def forward(self, tokens: Tensor) -> Tensor:
+    def forward(self, tokens: Tensor, neighbours: Tensor | None = None) -> Tensor:
+        """`neighbours` (B, 2 context, token_width) are the mean tokens of the segments around, if any."""
         steps = self.embed(tokens) + _sinusoids(tokens.shape[1], self.config.width).to(tokens.device)
         sequence = torch.cat([self.cls_token.expand(len(steps), 1, -1), steps], dim=1)
+        if self.config.context:
+            around = self.neighbour_places.expand(len(steps), -1, -1)
+            around = around if neighbours is None else around + self.embed_neighbour(neighbours)
+            sequence = torch.cat([sequence, around], dim=1)
         return self.head(self.layers(sequence)[:, 0])
 
     def save_pretrained(self, folder: str | Path) -> None:

@@ -17,6 +17,7 @@ class Cues:
     rates: Tensor  # (B, 7), motion per second along `AXES`
     measured: Tensor  # (B,) bool; False where the frames give nothing to go on
     shake: Tensor | None = None  # (B,) as `motion.pace.shake`, from a backbone that is exact enough
+    views: Tensor | None = None  # (B, V, T, C) the tokens in each of `VIEWS`, where it gives them
 
 
 class Backbone(Protocol):

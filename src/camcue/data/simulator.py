@@ -14,7 +14,7 @@ from camcue.cues.tracks.flow import PIXEL, Flow, scene_nearness, squared
 from camcue.cues.tracks.tracker import FRAMES, MAX_TRACKS
 from camcue.data.dice import Dice
 from camcue.data.layout import Layout, draw_layout
-from camcue.data.moves import draw_moves
+from camcue.data.moves import draw_moves, last_of
 from camcue.motion.rules import ROLL, ZOOM
 from camcue.motion.trajectory import CameraPath
 
@@ -31,17 +31,19 @@ class Simulation:
     focals: Tensor  # (B,) in long sides
     rigid: Tensor  # (B, N) 1 where the track moves as the still scene does
     inverse_depths: Tensor  # (B, N) in a scene whose depth is 1
+    starts: Tensor  # (B,) True where a segment is the first of its shot
 
 
-def simulate(seed: int | tuple[int, ...], n: int) -> Simulation:
-    """`n` segments; the same seed gives the same ones."""
+def simulate(seed: int | tuple[int, ...], n: int, shots: bool = False) -> Simulation:
+    """`n` segments, each alone or else in `shots` of several; the same seed gives the same ones."""
     rng = np.random.default_rng(seed)
-    dice = Dice(int(rng.integers(2**63)), n)
+    starts, churn = _draw_shots(rng, n) if shots else (np.ones(n, bool), None)
+    dice = Dice(int(rng.integers(2**63)), n, churn)
     layout = draw_layout(dice, MAX_TRACKS)
     nearness = scene_nearness(layout.inverse_depths.where(layout.tracked, torch.nan).flatten(1))
     inverse_depths = (layout.inverse_depths / nearness.view(-1, 1, 1, 1)).clamp(max=8)
     subject_depths = (nearness / layout.subject_inverse_depth.flatten()).clamp(0.2, 2)
-    moves = draw_moves(rng, FRAMES, subject_depths.numpy())
+    moves = draw_moves(rng, FRAMES, subject_depths.numpy(), starts if shots else None)
     times_s = torch.from_numpy(moves.path.times_s).float().view(n, FRAMES, 1, 1)
     span_s = times_s[:, -1:]
 
@@ -58,7 +60,8 @@ def simulate(seed: int | tuple[int, ...], n: int) -> Simulation:
     # No subject can keep up with a roll or a zoom.
     leads = np.isin(np.abs(moves.rates).argmax(axis=1), [ROLL, ZOOM])
     can_follow = layout.followable & ~torch.from_numpy(leads).view(-1, 1, 1, 1)
-    own_flow, unrest = _move_things(dice, layout, inverse_depths, camera_flow, times_s, can_follow)
+    in_shot_s = times_s + torch.from_numpy(np.arange(n) - last_of(starts)).view(-1, 1, 1, 1)
+    own_flow, unrest = _move_things(dice, layout, inverse_depths, camera_flow, in_shot_s, can_follow)
     flow = _mistrack(dice, camera_flow + own_flow, layout.xy) + _flicker(dice) * flickers
     flow = flow * (times_s.diff(dim=1) > 0)  # a repeated frame is exactly still
     flow = torch.where(layout.overlay, 0.02 * PIXEL * dice.noise(flow) * dice.uniform(), flow)
@@ -78,7 +81,15 @@ def simulate(seed: int | tuple[int, ...], n: int) -> Simulation:
         focals=torch.from_numpy(moves.path.focals[:, _MIDDLE]).float(),
         rigid=(1 / (1 + (astray / allowed) ** 4)).flatten(1),
         inverse_depths=inverse_depths.flatten(1),
+        starts=torch.from_numpy(starts),
     )
+
+
+def _draw_shots(rng: np.random.Generator, n: int) -> tuple[np.ndarray, Tensor]:
+    """Which segments (B,) start a shot, and how much each differs from the one before, as `Dice` takes it."""
+    starts = (rng.random(n) < 1 / 5) | (np.arange(n) == 0)
+    churn = np.exp(rng.uniform(np.log([0.01, 0.1]), np.log([0.25, 1.0]), (n, 2)))[last_of(starts)]
+    return starts, torch.from_numpy(np.where(starts[:, None], 1.0, churn))
 
 
 def _project(dice: Dice, xy: Tensor, inverse_depths: Tensor, births: Tensor, path: CameraPath) -> Tensor:

@@ -12,6 +12,7 @@ from camcue.cues.tracks.flow import Flow
 from camcue.cues.tracks.fusion import fuse
 from camcue.cues.tracks.reader import TrackReader
 from camcue.cues.tracks.tracker import FRAMES, LONG_SIDE_PX, track
+from camcue.cues.views import VIEWS
 from camcue.errors import ModelError
 from camcue.video.segments import Sampling, Window
 
@@ -23,7 +24,8 @@ class TracksBackbone:
     sampling = Sampling(FRAMES, LONG_SIDE_PX, color=False)
     batch_size = 16
 
-    def __init__(self, reader_weights: dict[str, Tensor]) -> None:
+    def __init__(self, reader_weights: dict[str, Tensor], views: int = 1) -> None:
+        self._views = VIEWS[:views]
         self._reader = TrackReader().eval()
         try:
             self._reader.load_state_dict(reader_weights, strict=True)
@@ -32,7 +34,8 @@ class TracksBackbone:
 
     def __call__(self, windows: Sequence[Window]) -> Cues:
         flow = measure_flow(windows)
-        return Cues(*fuse(self._reader, flow), measured=has_tracks(flow, windows))
+        tokens, rates, shake = fuse(self._reader, flow, self._views)
+        return Cues(tokens[:, 0], rates, has_tracks(flow, windows), shake, tokens)
 
 
 def measure_flow(windows: Sequence[Window]) -> Flow:

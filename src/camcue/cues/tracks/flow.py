@@ -4,6 +4,7 @@ Shapes: B segments, S steps between frames, N tracks. Lengths in the picture are
 from its centre, x right and y down.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,6 +12,7 @@ import torch
 from torch import Tensor
 
 from camcue.cues.tracks.tracker import LONG_SIDE_PX
+from camcue.cues.views import View
 
 PIXEL = 2 / LONG_SIDE_PX
 
@@ -31,6 +33,15 @@ class Flow:
         uv = tracks.diff(dim=1)
         xy = tracks[:, :-1] + uv / 2
         return cls(xy.nan_to_num(), uv.nan_to_num(), uv[:, :, :1].isfinite().float(), half_size, span_s)
+
+    def in_views(self, views: Sequence[View]) -> Self:
+        """All segments in the first view, then all in the second, and so on."""
+        parts = []
+        for view in views:
+            signs = self.xy.new_tensor([[-1 if view.mirrored else 1], [1]])
+            xy, uv, seen = (view.in_time(values) for values in (self.xy, self.uv, self.seen))
+            parts.append((xy * signs, uv * (-signs if view.backwards else signs), seen, self.half_size, self.span_s))
+        return type(self)(*map(torch.cat, zip(*parts, strict=True)))
 
     def track_mean(self, values: Tensor) -> Tensor:
         """The mean of (B, S, C, N) over the steps in which each track was seen: (B, 1, C, N)."""
