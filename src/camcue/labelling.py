@@ -3,17 +3,35 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import chain, islice
 
 import torch
+from torch import Tensor
 
 from camcue.classifier.constraints import decode
+from camcue.classifier.context import classify
 from camcue.classifier.model import SHIPPED, MotionClassifier
-from camcue.cues import BACKBONES
+from camcue.cues import check_choice
 from camcue.cues.loading import load_backbone
 from camcue.errors import ModelError
 from camcue.motion.timeline import Segment, Timeline, labelled_rates
 from camcue.video.segments import Window, read_windows
+
+
+@dataclass(frozen=True)
+class _Measured:
+    """One window's place in its clip and its `Cues`, without its frames."""
+
+    shot: int
+    start_s: float
+    end_s: float
+    fps: Fraction | None
+    tokens: Tensor  # (V, T, C)
+    rates: list[float]
+    known: bool
+    shake: float | None
 
 
 class Labeller:
@@ -22,11 +40,8 @@ class Labeller:
     def __init__(
         self, backbone: str = "tracks", checkpoint: str | None = None, weights: str | None = None
     ) -> None:
-        """`checkpoint` replaces the shipped classifier; `weights` says where VGGT's are."""
-        if backbone not in BACKBONES:
-            raise ModelError(f"There is no backbone called {backbone}; choose {' or '.join(BACKBONES)}.")
-        if weights and backbone != "vggt":
-            raise ModelError(f"Only the vggt backbone takes separate weights, not {backbone}.")
+        """`checkpoint` replaces the shipped classifier; `weights` says where the frozen network's are."""
+        check_choice(backbone, checkpoint, weights)
         self.name = backbone
         self.classifier = MotionClassifier.from_pretrained(checkpoint or SHIPPED / backbone)
         config = self.classifier.config
@@ -44,31 +59,49 @@ class Labeller:
         return read_windows(os.fspath(video), self.backbone.sampling)
 
     def label_windows(self, video: str, windows: Iterable[Window]) -> Timeline:
+        """Windows that follow one another in a shot are each other's context."""
+        reach = self.classifier.config.context
         segments: list[Segment] = []
-        remaining = iter(windows)
-        with ThreadPoolExecutor(1) as worker:  # measures one batch while the next is decoded
-            pending, fps = None, None
-            while batch := list(islice(remaining, self.backbone.batch_size)):
-                segments += pending.result() if pending else []
-                pending, fps = worker.submit(self._label_batch, batch), batch[0].fps
-            segments += pending.result() if pending else []
+        held: list[_Measured] = []  # the first `done` have their labels, and stay as context
+        done, fps = 0, None
+        for batch in chain(self._measure_all(windows), [[]]):
+            held += batch
+            ready = len(held) - reach * bool(batch)  # the others wait for what follows them, if anything
+            if ready > done:
+                segments += self._label(held, range(done, ready))
+                held, done, fps = held[max(ready - reach, 0) :], min(ready, reach), held[0].fps
         return Timeline(video, self.name, tuple(segments), fps)
 
+    def _measure_all(self, windows: Iterable[Window]) -> Iterator[list[_Measured]]:
+        remaining = iter(windows)
+        with ThreadPoolExecutor(1) as worker:  # measures one batch while the next is decoded
+            pending = []
+            while batch := list(islice(remaining, self.backbone.batch_size)):
+                pending.append(worker.submit(self._measure, batch))
+                if len(pending) > 1:
+                    yield pending.pop(0).result()
+            yield from (future.result() for future in pending)
+
     @torch.inference_mode()
-    def _label_batch(self, windows: Sequence[Window]) -> list[Segment]:
-        cues, config = self.backbone(windows), self.classifier.config
-        if cues.tokens.shape[2] != config.token_width:
-            raise ModelError(
-                f"The checkpoint reads {config.token_width}-d tokens, not {cues.tokens.shape[2]}-d ones."
-            )
-        logits = self.classifier(cues.tokens)
-        label_sets = decode(logits, config.primitives)
-        segments = []
-        for index, window in enumerate(windows):
-            known = bool(cues.measured[index])
-            labels = label_sets[index] if known else ()
-            scores = dict(zip(config.primitives, (logits[index].sigmoid() * known).tolist(), strict=True))
-            rates = labelled_rates(labels, cues.rates[index].tolist())
-            shake = float(cues.shake[index]) if known and cues.shake is not None else None
-            segments.append(Segment(window.shot, window.start_s, window.end_s, labels, scores, rates, shake))
-        return segments
+    def _measure(self, windows: Sequence[Window]) -> list[_Measured]:
+        cues, width = self.backbone(windows), self.classifier.config.token_width
+        if cues.tokens.shape[2] != width:
+            raise ModelError(f"The checkpoint reads {width}-d tokens, not {cues.tokens.shape[2]}-d ones.")
+        views = cues.tokens[:, None] if cues.views is None else cues.views
+        shakes = [None] * len(windows) if cues.shake is None else cues.shake.tolist()
+        parts = zip(windows, views, cues.rates.tolist(), cues.measured.tolist(), shakes, strict=True)
+        return [_Measured(window.shot, window.start_s, window.end_s, window.fps, *rest) for window, *rest in parts]
+
+    @torch.inference_mode()
+    def _label(self, held: Sequence[_Measured], rows: range) -> Iterator[Segment]:
+        primitives = self.classifier.config.primitives
+        shots = torch.tensor([one.shot if one.known else -1 for one in held])  # a blank is nobody's context
+        logits = classify(self.classifier, torch.stack([one.tokens for one in held]), shots, torch.tensor(rows))
+        for row, labels, scores in zip(rows, decode(logits, primitives), logits.sigmoid().tolist(), strict=True):
+            one = held[row]
+            if not one.known:
+                labels, scores = (), [0.0] * len(primitives)
+            yield Segment(
+                one.shot, one.start_s, one.end_s, labels, dict(zip(primitives, scores, strict=True)),
+                labelled_rates(labels, one.rates), one.shake if one.known else None,
+            )  # fmt: skip

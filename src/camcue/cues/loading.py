@@ -18,7 +18,7 @@ def load_backbone(classifier: MotionClassifier, weights: str | None) -> Backbone
     if kind == "tracks":
         from camcue.cues.tracks.backbone import TracksBackbone
 
-        return TracksBackbone(classifier.backbone_weights)
+        return TracksBackbone(classifier.backbone_weights, settings.get("views", 1))
 
     if kind == "student":
         from camcue.cues.student.backbone import StudentBackbone

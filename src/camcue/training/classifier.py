@@ -1,48 +1,58 @@
 """Trains the temporal classifier on camera tokens."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
-from camcue.classifier.constraints import constrained_loss
+from camcue.classifier.context import neighbours
 from camcue.classifier.model import ClassifierConfig, MotionClassifier
+from camcue.cues.views import VIEWS
 from camcue.training.folders import save_whole
 from camcue.training.loop import Schedule, fit
 from camcue.training.processes import mixed_precision, own_jobs, processes, share
 
 _BATCH = 256
+_ALONE = 0.15  # of the segments are shown without their neighbours, as a clip of one second is
 
 
-def cache_tokens(
-    make_shard: Callable[[int], tuple[Tensor, Tensor]], shards: int, folder: Path
-) -> list[Tensor]:
-    """Tokens (n, T, C) and labels (n, K) of all shards, making only those that `folder` lacks."""
+def cache_tokens(make_shard: Callable[[int], Sequence[Tensor]], shards: int, folder: Path) -> list[Tensor]:
+    """Each of the shards' tensors, joined. Only the shards that `folder` lacks are made."""
     folder.mkdir(parents=True, exist_ok=True)
     files = [folder / f"{index:05}.pt" for index in range(shards)]
     for index in own_jobs(shards, "tokens"):
         if not files[index].exists():
             save_whole([values.half() for values in make_shard(index)], files[index])
-    parts = [torch.load(file, weights_only=True) for file in files]
+    parts = [torch.load(file, weights_only=True, mmap=True) for file in files]
     return [torch.cat(values) for values in zip(*parts, strict=True)]
 
 
 def train_classifier(
-    config: ClassifierConfig, tokens: Tensor, labels: Tensor, folder: Path, steps: int, seed: int
+    config: ClassifierConfig, tokens: Tensor, labels: Tensor, starts: Tensor, folder: Path, steps: int, seed: int
 ) -> MotionClassifier:
+    """From consecutive segments' `tokens` (N, V, T, C), their `labels` (N, K), and which start a shot (N,).
+
+    The loss is the plain cross-entropy, since the paper's penalties would skew the scores.
+    """
     torch.manual_seed(seed)
     device = processes().device
     model = MotionClassifier(config).to(device)
+    summaries, shots = tokens.mean(2), starts.long().cumsum(0)
+    targets = torch.stack([view.labels(labels, config.primitives) for view in VIEWS[: tokens.shape[1]]], dim=1)
 
     def loss_at(step: int) -> Tensor:
         rng = np.random.default_rng((seed, step))
         torch.manual_seed(rng.integers(2**63))  # for dropout
-        rows = share(torch.from_numpy(rng.integers(len(tokens), size=_BATCH)))
+        rows, views = (share(torch.from_numpy(rng.integers(size, size=_BATCH))) for size in tokens.shape[:2])
+        around = neighbours(summaries, shots, rows, config.context)[range(len(rows)), views]
+        around *= share(torch.from_numpy(rng.random((_BATCH, 1, 1)) > _ALONE))
         with mixed_precision():
-            logits = model(tokens[rows].to(device).float())
-        return constrained_loss(logits.float(), labels[rows].to(device).float(), config.primitives)
+            logits = model(tokens[rows, views].to(device).float(), around.to(device).float())
+        wanted = targets[rows, views].to(device).float()
+        return functional.binary_cross_entropy_with_logits(logits.float(), wanted) * len(config.primitives)
 
     fit(model, loss_at, Schedule(steps, learning_rate=2e-3, weight_decay=0.1), folder / "classifier.pt")
     return model.cpu()
