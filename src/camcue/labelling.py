@@ -90,14 +90,20 @@ class Labeller:
         views = cues.tokens[:, None] if cues.views is None else cues.views
         shakes = [None] * len(windows) if cues.shake is None else cues.shake.tolist()
         parts = zip(windows, views, cues.rates.tolist(), cues.measured.tolist(), shakes, strict=True)
-        return [_Measured(window.shot, window.start_s, window.end_s, window.fps, *rest) for window, *rest in parts]
+        return [
+            _Measured(window.shot, window.start_s, window.end_s, window.fps, *rest) for window, *rest in parts
+        ]
 
     @torch.inference_mode()
     def _label(self, held: Sequence[_Measured], rows: range) -> Iterator[Segment]:
         primitives = self.classifier.config.primitives
         shots = torch.tensor([one.shot if one.known else -1 for one in held])  # a blank is nobody's context
-        logits = classify(self.classifier, torch.stack([one.tokens for one in held]), shots, torch.tensor(rows))
-        for row, labels, scores in zip(rows, decode(logits, primitives), logits.sigmoid().tolist(), strict=True):
+        logits = classify(
+            self.classifier, torch.stack([one.tokens for one in held]), shots, torch.tensor(rows)
+        )
+        for row, labels, scores in zip(
+            rows, decode(logits, primitives), logits.sigmoid().tolist(), strict=True
+        ):
             one = held[row]
             if not one.known:
                 labels, scores = (), [0.0] * len(primitives)

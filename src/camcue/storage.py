@@ -4,9 +4,9 @@ import filecmp
 import logging
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from hashlib import sha256
+from hashlib import file_digest, sha256
 from itertools import count
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
@@ -97,6 +97,14 @@ def version(place: str) -> str | None:
     except (OSError, ValueError):
         return None
     return f"{status.st_size} {status.st_mtime_ns}" if status.st_size else None
+
+
+def files_sha256(files: Iterable[Path]) -> str:
+    whole = sha256()
+    for file in files:
+        with file.open("rb") as stream:
+            whole.update(file_digest(stream, "sha256").digest())
+    return whole.hexdigest()
 
 
 @contextmanager

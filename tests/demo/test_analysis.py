@@ -1,5 +1,6 @@
 import inspect
 import pickle
+import socket
 from unittest import mock
 
 import numpy as np
@@ -75,6 +76,7 @@ def test_tracks_stand_in_for_a_missing_vggt(puppet_models, clips, tmp_path):
     last = result(Analyst(models), clips["left"], "vggt")
     (problem,) = last.problems
     assert problem.startswith("There are no VGGT weights") and last.timeline.backbone == "tracks"
+    assert str(tmp_path) not in problem
 
 
 def test_the_motion_does_not_wait_for_the_language_model(clips, puppet):
@@ -93,7 +95,18 @@ def test_the_motion_survives_a_model_that_cannot_load(gpu, clips, tmp_path):
     models.load()
     last = result(Analyst(models, gpu), clips["left"])
     (problem,) = last.problems
-    assert tmp_path.name in problem and (len(last.timeline), last.descriptions) == (3, None)
+    assert problem.startswith(f"Cannot load {tmp_path.name}:")
+    assert (len(last.timeline), last.descriptions) == (3, None)
+
+
+def test_visitors_do_not_learn_the_servers_address(clips, caplog):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{closed.getsockname()[1]}/v1"
+        models = Models(["tracks"], server=f"http://me:secret@{address}?key=secret")
+        models.load()
+    assert result(Analyst(models), clips["left"]).problems == ("Cannot reach a server.",)
+    assert address in caplog.text and "secret" not in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import opentimelineio
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -54,6 +55,15 @@ def test_a_clip_from_upload_to_download(page, real_demo, clips):
     rows = [json.loads(line) for line in download.value.path().read_text().splitlines()]
     assert [(row["video"], *row["labels"]) for row in rows] == [
         ("left.mp4", move) for move in ("pan_left", "pan_left", "static")
+    ]
+
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Markers").click()
+    (marked,) = opentimelineio.adapters.read_from_string(download.value.path().read_text()).find_clips()
+    assert marked.media_reference.target_url == "left.mp4"
+    assert [(m.name, m.marked_range.start_time.value) for m in marked.markers] == [
+        ("pan left", 0),
+        ("static", 20),
     ]
 
     expect(page.locator(".status")).to_contain_text("Done", timeout=PATIENCE_MS)

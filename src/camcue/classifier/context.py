@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from camcue.classifier.model import MotionClassifier
-from camcue.cues.views import VIEWS
+from camcue.classifier.views import VIEWS
 
 
 def neighbours(summaries: Tensor, shots: Tensor, rows: Tensor, reach: int) -> Tensor:

@@ -11,7 +11,7 @@ from safetensors.torch import save
 
 from camcue import storage
 from camcue.corpus.tasks import Outcome, Settings, Task
-from camcue.cues.loading import files_sha256, vggt_record
+from camcue.cues.loading import vggt_record
 from camcue.errors import CamcueError, ModelError, VideoError
 from camcue.labelling import Labeller
 from camcue.video.header import read_header
@@ -68,7 +68,8 @@ class WatchedLabeller(Labeller):
         for tensors in (self.classifier.state_dict(), self.classifier.backbone_weights):
             digest.update(save(tensors))
         package = Path(storage.__file__).parent
-        digest.update(files_sha256(sorted(file for name in _CODE for file in package.glob(name))).encode())
+        code = sorted(file for name in _CODE for file in package.glob(name))
+        digest.update(storage.files_sha256(code).encode())
         if settings.backbone == "vggt" and settings.weights:  # a student's config pins its tower
             digest.update(vggt_record(settings.weights)["sha256"].encode())
         return digest.hexdigest()[:16]

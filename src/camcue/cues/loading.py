@@ -1,12 +1,11 @@
 """The backbone that a checkpoint was trained on."""
 
-import hashlib
-from collections.abc import Iterable
 from pathlib import Path
 
 from camcue.classifier.model import MotionClassifier
 from camcue.cues.contract import Backbone
 from camcue.errors import ModelError
+from camcue.storage import files_sha256
 
 _VGGT = "facebook/VGGT-1B"
 
@@ -45,11 +44,3 @@ def vggt_record(weights: str | None) -> dict[str, str]:
         "weights": str(place.resolve()) if place.exists() else source,
         "sha256": files_sha256([find_checkpoint(source)]),
     }
-
-
-def files_sha256(files: Iterable[Path]) -> str:
-    whole = hashlib.sha256()
-    for file in files:
-        with file.open("rb") as stream:
-            whole.update(hashlib.file_digest(stream, "sha256").digest())
-    return whole.hexdigest()

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from camcue.cues.loading import files_sha256
 from camcue.dataset.sample import FRAMES, Sample
 from camcue.dataset.schema import CONFIGS, Question
 from camcue.dataset.store import Dataset
 from camcue.errors import CamcueError
 from camcue.language.parts import Part
+from camcue.storage import files_sha256
 
 
 @dataclass(frozen=True)

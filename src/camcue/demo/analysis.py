@@ -81,11 +81,14 @@ class Analyst:
         try:
             with closing(self._changes(clip, backbone, guidance)) as changes:
                 for change in changes:
-                    now = replace(now, **change | {"problems": now.problems + change.get("problems", ())})
-                    yield now
+                    yield (now := self._changed(now, change))
         except CamcueError as error:
-            now = replace(now, problems=(*now.problems, str(error)))
+            now = self._changed(now, {"problems": (str(error),)})
         yield replace(now, activity="")
+
+    def _changed(self, now: Analysis, change: Change) -> Analysis:
+        problems = map(self._models.for_visitors, change.get("problems", ()))
+        return replace(now, **change | {"problems": (*now.problems, *problems)})
 
     def _changes(self, clip: Path, backbone: str, guidance: bool) -> Generator[Change, None, None]:
         yield {"activity": "Opening the clip"}

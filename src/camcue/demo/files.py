@@ -6,6 +6,7 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event, Thread
@@ -14,11 +15,12 @@ from urllib.parse import quote
 import gradio as gr
 from fastapi import HTTPException, Request
 
+from camcue.corpus.media import locate
 from camcue.demo.limits import KEEP_BYTES, KEEP_MINUTES
-from camcue.motion.exports import write_results
+from camcue.motion.exports import Sequencing, write_results
 from camcue.motion.timeline import Timeline
 
-_SUFFIXES = (".jsonl", ".csv", ".vtt")
+_SUFFIXES = (".jsonl", ".csv", ".vtt", ".otio")
 _SWEEP_EVERY_S = 60
 
 
@@ -54,13 +56,14 @@ def sweep(folder: Path, before_s: float, room_bytes: int = KEEP_BYTES) -> None:
                 shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
 
 
-def write_downloads(timeline: Timeline, folder: Path) -> dict[str, Path]:
+def write_downloads(timeline: Timeline, clip: Path, folder: Path) -> dict[str, Path]:
     """The timeline in each format, by suffix, in a new folder inside `folder`."""
     stem = Path(timeline.video).stem[:50]  # within a name's 255 bytes in any script
     own = folder / secrets.token_hex(16)
     downloads = {suffix: own / f"{stem}.camcue{suffix}" for suffix in _SUFFIXES}
+    media = replace(locate(str(clip)), url=clip.name)  # the visitor's own copy, to be relinked by name
     for target in downloads.values():
-        write_results([timeline], target)
+        write_results([timeline], target, sequencing=Sequencing(lambda _: media))
     return downloads
 
 

@@ -1,9 +1,12 @@
 """The demo's models, which may load while the page is already up."""
 
 import logging
+import os
+import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -35,12 +38,21 @@ class Models:
         """`checkpoint` and `weights` belong to the first of the `backbones`."""
         self.labellers: dict[str, Future[Labeller]] = {name: Future() for name in backbones}
         self.videollm: Future[VideoLLM] = Future()
+        self._places = [
+            place for place in (checkpoint, weights, model) if place and Path(place).is_absolute()
+        ]
         default, *others = backbones
         self._loads: list[tuple[str, Future[Any], Callable[[], Any]]] = [  # the quickest first
             *((name, self.labellers[name], partial(Labeller, name)) for name in others),
             (default, self.labellers[default], partial(Labeller, default, checkpoint, weights)),
             ("the language model", self.videollm, partial(_load_videollm, model, server)),
         ]
+
+    def for_visitors(self, text: str) -> str:
+        """The host's folders and the address of its model's server are its own business."""
+        for place in self._places:
+            text = text.replace(f"{Path(place).parent}{os.sep}", "")
+        return re.sub(r" at \w+://\S*[^\s.]", "", text)
 
     def load(self) -> None:
         for name, future, load in self._loads:

@@ -51,7 +51,7 @@ def changed_panels(snapshots: Iterator[Analysis], clip: Path, folder: Path) -> I
 
 def _motion_panels(timeline: Timeline, clip: Path, folder: Path) -> Iterator[Panels]:
     """The timeline at once; then its pictures, which take another pass over the clip."""
-    downloads = write_downloads(timeline, folder)
+    downloads = write_downloads(timeline, clip, folder)
     yield {"path": render("path", timeline), "tracks": render("tracks", timeline, downloads)}
     preview = downloads[".vtt"].with_name("preview.mp4")
     write_preview(clip, preview, _PREVIEW_PX)

@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 from tqdm import tqdm
 
 from camcue.corpus import find_videos
-from camcue.cues.loading import files_sha256
 from camcue.dataset.schema import MANIFEST
 from camcue.dataset.store import Dataset
 from camcue.errors import CamcueError
@@ -20,6 +19,7 @@ from camcue.language.describe import sample_frames, stream_descriptions
 from camcue.language.parts import segments_between
 from camcue.language.prompts import prompts
 from camcue.motion.timeline import Timeline
+from camcue.storage import files_sha256
 
 TEXTS = "baseline", "filmmaker", "injected", "guided"
 

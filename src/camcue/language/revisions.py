@@ -2,13 +2,13 @@
 
 from pathlib import Path
 from typing import Any, cast
-from urllib.parse import urlsplit
 
 from transformers.utils import CONFIG_NAME, cached_file
 
-from camcue.cues.loading import files_sha256
 from camcue.language.adapters import ADAPTER_CONFIG, ADAPTER_FILES, read_adapter
 from camcue.language.models import placement, plain_errors
+from camcue.language.server import public_url
+from camcue.storage import files_sha256
 
 _MODEL_FILES = {".jinja", ".json", ".model", ".safetensors", ".txt"}
 
@@ -16,8 +16,7 @@ _MODEL_FILES = {".jinja", ".json", ".model", ".safetensors", ".txt"}
 def model_record(name: str, server: str | None = None) -> dict[str, Any]:
     """Everything about a model on which its replies depend, as far as it can be known of a server's."""
     if server:
-        url = urlsplit(server)  # without a password or a key, since results are passed around
-        return {"name": name, "server": f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"}
+        return {"name": name, "server": public_url(server)}
     with plain_errors(name):
         record = {"name": name, "dtype": str(placement()[1]).removeprefix("torch.")}
         if not (adapter := read_adapter(name)):

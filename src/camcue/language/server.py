@@ -7,6 +7,7 @@ from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Any
+from urllib.parse import urlsplit
 
 import imageio.v3 as iio
 import openai
@@ -26,7 +27,7 @@ class ServerModel:
     guides_decoding = False  # the chat API can neither force words nor refuse them
 
     def __init__(self, name: str | None, url: str) -> None:
-        self._url = url
+        self._url = public_url(url)
         with self._plain_errors():
             # Not OPENAI_API_KEY, the client's default, which must not go to somebody else's server.
             self._client = openai.OpenAI(base_url=url, api_key=os.environ.get("CAMCUE_API_KEY") or "none")
@@ -109,6 +110,12 @@ class ServerModel:
         except openai.APIError as error:
             reason = " ".join(error.message.split())[:200].rstrip(".")
             raise ModelError(f"The server at {self._url} refused the request: {reason}.") from error
+
+
+def public_url(url: str) -> str:
+    """Without a password or a key, since errors and results are passed around."""
+    parts = urlsplit(url)
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
 
 
 def _pictures(part: Part) -> list[dict[str, Any]]:

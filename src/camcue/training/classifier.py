@@ -1,7 +1,8 @@
 """Trains the temporal classifier on camera tokens."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,7 +11,7 @@ from torch.nn import functional
 
 from camcue.classifier.context import neighbours
 from camcue.classifier.model import ClassifierConfig, MotionClassifier
-from camcue.cues.views import VIEWS
+from camcue.classifier.views import VIEWS
 from camcue.training.folders import save_whole
 from camcue.training.loop import Schedule, fit
 from camcue.training.processes import mixed_precision, own_jobs, processes, share
@@ -19,29 +20,37 @@ _BATCH = 256
 _ALONE = 0.15  # of the segments are shown without their neighbours, as a clip of one second is
 
 
-def cache_tokens(make_shard: Callable[[int], Sequence[Tensor]], shards: int, folder: Path) -> list[Tensor]:
-    """Each of the shards' tensors, joined. Only the shards that `folder` lacks are made."""
+class Shard(NamedTuple):
+    """Consecutive segments."""
+
+    tokens: Tensor  # (N, V, T, C) in the first V of `VIEWS`
+    labels: Tensor  # (N, K) 0 or 1
+    starts: Tensor  # (N,) 1 where a shot starts
+
+
+def cache_tokens(make_shard: Callable[[int], Shard], shards: int, folder: Path) -> Shard:
+    """All the shards, joined. Only those that `folder` lacks are made."""
     folder.mkdir(parents=True, exist_ok=True)
     files = [folder / f"{index:05}.pt" for index in range(shards)]
     for index in own_jobs(shards, "tokens"):
         if not files[index].exists():
             save_whole([values.half() for values in make_shard(index)], files[index])
     parts = [torch.load(file, weights_only=True, mmap=True) for file in files]
-    return [torch.cat(values) for values in zip(*parts, strict=True)]
+    return Shard(*map(torch.cat, zip(*parts, strict=True)))
 
 
 def train_classifier(
-    config: ClassifierConfig, tokens: Tensor, labels: Tensor, starts: Tensor, folder: Path, steps: int, seed: int
+    config: ClassifierConfig, examples: Shard, folder: Path, steps: int, seed: int
 ) -> MotionClassifier:
-    """From consecutive segments' `tokens` (N, V, T, C), their `labels` (N, K), and which start a shot (N,).
-
-    The loss is the plain cross-entropy, since the paper's penalties would skew the scores.
-    """
+    """The loss is the plain cross-entropy, since the paper's penalties would skew the scores."""
+    tokens, labels, starts = examples
     torch.manual_seed(seed)
     device = processes().device
     model = MotionClassifier(config).to(device)
     summaries, shots = tokens.mean(2), starts.long().cumsum(0)
-    targets = torch.stack([view.labels(labels, config.primitives) for view in VIEWS[: tokens.shape[1]]], dim=1)
+    targets = torch.stack(
+        [view.labels(labels, config.primitives) for view in VIEWS[: tokens.shape[1]]], dim=1
+    )
 
     def loss_at(step: int) -> Tensor:
         rng = np.random.default_rng((seed, step))

@@ -9,11 +9,11 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from camcue.cues.loading import files_sha256
 from camcue.dataset.sample import Sample, digest
 from camcue.dataset.schema import SEGMENTS
 from camcue.dataset.store import Dataset
 from camcue.errors import CamcueError
+from camcue.storage import files_sha256
 from camcue.training.folders import save_whole
 from camcue.training.processes import own_jobs
 

@@ -1,29 +1,30 @@
 """How the shipped checkpoints are made: from the project's simulators alone."""
 
-import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from camcue.classifier.model import ClassifierConfig, MotionClassifier
+from camcue.classifier.views import VIEWS
 from camcue.cues.tracks.fusion import fuse
 from camcue.cues.tracks.reader import TrackReader
 from camcue.cues.vggt.pose_tokens import FRAMES, pose_tokens
 from camcue.data.moves import draw_moves
 from camcue.data.pose_noise import FOCAL_WANDER, PoseNoise, add_pose_noise
 from camcue.data.simulator import simulate
-from camcue.errors import CamcueError
 from camcue.motion.rules import ZOOM
 from camcue.motion.vocabulary import AXES, PRIMITIVES
-from camcue.training.classifier import cache_tokens, train_classifier
+from camcue.training.classifier import Shard, cache_tokens, train_classifier
+from camcue.training.folders import claim
+from camcue.training.processes import processes
 from camcue.training.reader import train_reader
 
 _SHARD = 256  # segments
+_CONTEXT = 3  # segments on either side
 
 
 @dataclass(frozen=True)
@@ -43,44 +44,39 @@ RECIPES = {
 
 def train(recipe: Recipe, folder: Path) -> MotionClassifier:
     """Train into `folder`, or carry on there, and leave a checkpoint in it."""
-    _claim(folder, recipe)
-    make_shard: Callable[[int], tuple[Tensor, Tensor]]
+    claim(folder, asdict(recipe))
+    config = ClassifierConfig(
+        recipe.backbone,
+        width=96,
+        layers=3,
+        heads=4,
+        feedforward_width=192,
+        dropout=0.0,
+        primitives=PRIMITIVES,
+    )
+    make_shard: Callable[[int], Shard] = partial(_pose_shard, recipe.seed)
     backbone_weights = {}
     if recipe.backbone == "tracks":
         reader = train_reader(folder, recipe.reader_steps, recipe.seed)
         backbone_weights = reader.half().state_dict()  # halves the checkpoint
         make_shard = partial(_track_shard, reader.float(), recipe.seed)
-    else:
-        make_shard = partial(_pose_shard, recipe.seed)
+        config = replace(config, context=_CONTEXT, backbone_settings={"views": len(VIEWS)})
 
-    tokens, labels = cache_tokens(make_shard, recipe.shards, folder / "tokens")
-    config = ClassifierConfig(
-        recipe.backbone, tokens.shape[2], width=96, layers=3, heads=4, feedforward_width=192, dropout=0.0,
-        primitives=PRIMITIVES,
-    )  # fmt: skip
-    model = train_classifier(config, tokens, labels, folder, recipe.classifier_steps, recipe.seed)
+    examples = cache_tokens(make_shard, recipe.shards, folder / "tokens")
+    config = replace(config, token_width=examples.tokens.shape[3])
+    model = train_classifier(config, examples, folder, recipe.classifier_steps, recipe.seed)
     model.backbone_weights = backbone_weights
-    model.save_pretrained(folder)
+    if processes().is_main_process:
+        model.save_pretrained(folder)
     return model
 
 
-def _claim(folder: Path, recipe: Recipe) -> None:
-    """Make sure that whatever `folder` holds is an earlier part of this very run."""
-    record = folder / "recipe.json"
-    if record.exists() and json.loads(record.read_text()) == asdict(recipe):
-        return
-    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
-        raise CamcueError(f"{folder} holds something other than this training run; choose an empty folder.")
-    folder.mkdir(parents=True, exist_ok=True)
-    record.write_text(json.dumps(asdict(recipe)))
+def _track_shard(reader: TrackReader, seed: int, index: int) -> Shard:
+    truth = simulate((seed, 1, index), _SHARD, shots=True)  # the reader has not seen these
+    return Shard(fuse(reader, truth.flow, VIEWS).tokens, truth.labels, truth.starts)
 
 
-def _track_shard(reader: TrackReader, seed: int, index: int) -> tuple[Tensor, Tensor]:
-    truth = simulate((seed, 1, index), _SHARD)  # the reader has not seen these
-    return fuse(reader, truth.flow)[0], truth.labels
-
-
-def _pose_shard(seed: int, index: int) -> tuple[Tensor, Tensor]:
+def _pose_shard(seed: int, index: int) -> Shard:
     rng = np.random.default_rng((seed, 2, index))
     moves = draw_moves(rng, FRAMES, subject_depths=rng.uniform(0.4, 1.2, _SHARD))
     turn_rad = np.radians(np.exp(rng.uniform(np.log(0.005), np.log(1.0), _SHARD)))
@@ -96,4 +92,4 @@ def _pose_shard(seed: int, index: int) -> tuple[Tensor, Tensor]:
     keep = (zoom > 2 * np.log1p(FOCAL_WANDER)) | ~moves.labels[:, np.isin(PRIMITIVES, AXES["zoom"])].any(
         axis=1
     )
-    return tokens[keep], torch.from_numpy(moves.labels[keep])
+    return Shard(tokens[keep, None], torch.from_numpy(moves.labels[keep]), torch.ones(keep.sum()))

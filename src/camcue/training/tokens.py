@@ -17,10 +17,11 @@ from torch import Tensor
 
 from camcue.classifier.model import ClassifierConfig, MotionClassifier
 from camcue.cues.contract import Backbone
-from camcue.cues.loading import files_sha256, load_backbone, vggt_record
+from camcue.cues.loading import load_backbone, vggt_record
 from camcue.dataset.sample import Sample
 from camcue.dataset.store import Dataset
 from camcue.labelling import Labeller
+from camcue.storage import files_sha256
 from camcue.training.features import Split
 from camcue.training.processes import processes
 from camcue.video.pictures import Scaler

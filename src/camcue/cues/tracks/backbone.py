@@ -6,13 +6,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from camcue.classifier.views import VIEWS
 from camcue.cues.contract import Cues
 from camcue.cues.steps import MIN_SPAN_S
 from camcue.cues.tracks.flow import Flow
 from camcue.cues.tracks.fusion import fuse
 from camcue.cues.tracks.reader import TrackReader
 from camcue.cues.tracks.tracker import FRAMES, LONG_SIDE_PX, track
-from camcue.cues.views import VIEWS
 from camcue.errors import ModelError
 from camcue.video.segments import Sampling, Window
 

@@ -11,8 +11,8 @@ from typing import Self
 import torch
 from torch import Tensor
 
+from camcue.classifier.views import View
 from camcue.cues.tracks.tracker import LONG_SIDE_PX
-from camcue.cues.views import View
 
 PIXEL = 2 / LONG_SIDE_PX
 
@@ -40,7 +40,9 @@ class Flow:
         for view in views:
             signs = self.xy.new_tensor([[-1 if view.mirrored else 1], [1]])
             xy, uv, seen = (view.in_time(values) for values in (self.xy, self.uv, self.seen))
-            parts.append((xy * signs, uv * (-signs if view.backwards else signs), seen, self.half_size, self.span_s))
+            parts.append(
+                (xy * signs, uv * (-signs if view.backwards else signs), seen, self.half_size, self.span_s)
+            )
         return type(self)(*map(torch.cat, zip(*parts, strict=True)))
 
     def track_mean(self, values: Tensor) -> Tensor:

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from camcue.classifier.views import View
 from camcue.cues.steps import RATE_UNIT, squash, step_tokens
 from camcue.cues.tracks.flow import PIXEL, Flow, fit_flat, squared, typical_length, weighted_mean
 from camcue.cues.tracks.reader import Reading, TrackReader, describe_tracks
 from camcue.cues.tracks.solver import Guess, Solution, adjust
-from camcue.cues.views import View
 from camcue.motion.pace import shake
 from camcue.motion.rules import DOLLY, PAN, ROLL, TILT, TRUCK, ZOOM
 from camcue.motion.vocabulary import AXES, PRIMITIVES
@@ -59,7 +59,9 @@ def fuse(reader: TrackReader, flow: Flow, views: Sequence[View]) -> Fused:
         reading.summary / 2,
         in_views(View.labels, reading.label_logits / 5),
         in_views(View.rates, reading.squashed_rates),
-        torch.cat([reading.log_focals[:, None], _fits(flow, trust, solved, parallax)], 1).repeat(len(views), 1),
+        torch.cat([reading.log_focals[:, None], _fits(flow, trust, solved, parallax)], 1).repeat(
+            len(views), 1
+        ),
         in_views(View.rates, squash(solved.steps.sum(1), solved.doubts + 1e-9) / 2),
     ]
     tokens = [
