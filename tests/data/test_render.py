@@ -12,7 +12,7 @@ from camcue.data.render.assemble import assemble
 from camcue.data.render.light import NOON
 from camcue.data.render.model import Material, billboard, panel
 from camcue.errors import CamcueError
-from camcue.motion.rules import label_path
+from camcue.motion.seconds import label_sets
 from camcue.motion.trajectory import CameraPath
 from camcue.motion.vocabulary import legal_sets
 
@@ -161,7 +161,7 @@ def test_a_shutter_smears_along_the_motion_and_grain_has_its_deviation(markers):
 def labels_by_second(moves, fps):
     path = scripted_path(moves, fps)
     seconds = (slice(start, start + fps) for start in range(0, len(path.times_s), fps))
-    return [label_path(CameraPath(*(field[s] for field in vars(path).values())), 1.0) for s in seconds]
+    return [label_sets(CameraPath(*(field[s] for field in vars(path).values())), 1.0)[0] for s in seconds]
 
 
 @pytest.mark.parametrize("fps", [10, 24])

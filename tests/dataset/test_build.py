@@ -18,7 +18,7 @@ from camcue.dataset.footage import Footage
 from camcue.dataset.rendered import Renderer
 from camcue.dataset.store import Dataset
 from camcue.errors import CamcueError
-from camcue.motion.rules import label_path
+from camcue.motion.seconds import label_sets
 from camcue.motion.vocabulary import PAPER_PRIMITIVES, legal_sets
 from camcue.video.decode import frames_at
 from camcue.video.write import write_video
@@ -83,7 +83,7 @@ def test_copies_carry_their_labels_and_stay_with_their_scene(dataset):
     }
     assert find(dataset, "dolly.mp4", "mirror").labels == ("dolly_in",)
     samples = dataset.samples()
-    assert all(label_path(sample.path, sample.depth) == sample.labels for sample in samples)
+    assert all(label_sets(sample.path, sample.depth) == [sample.labels] for sample in samples)
     assert len({(sample.source, sample.split) for sample in samples}) == 4
 
 
@@ -144,7 +144,7 @@ def test_videos_in_one_folder_are_one_scene(footage, tmp_path):
 def test_the_renderer_makes_every_legal_combination():
     samples = plan(Renderer(1080), Recipe(), jobs=1).samples
     assert {sample.labels for sample in samples} == set(legal_sets())
-    assert all(label_path(sample.path, sample.depth) == sample.labels for sample in samples[::5])
+    assert all(label_sets(sample.path, sample.depth) == [sample.labels] for sample in samples[::5])
     assert len({sample.id for sample in samples}) == 1080
 
 
@@ -210,7 +210,7 @@ def test_the_stored_sample_opens():
     dataset = Dataset(SAMPLE)
     samples, (question, *_) = dataset.samples(), dataset.questions("test")
     assert [len(dataset.samples(split)) for split in ("train", "validation", "test")] == [2, 2, 2]
-    assert all(label_path(sample.path, sample.depth) == sample.labels for sample in samples)
+    assert all(label_sets(sample.path, sample.depth) == [sample.labels] for sample in samples)
     truth = next(sample.labels for sample in samples if sample.id == question.segment_id)
     assert question.option_labels["ABCD".index(question.answer)] == list(truth)
     assert dataset.frames(question.segment_id).shape == (8, 32, 32, 3)

@@ -8,7 +8,8 @@ from scipy.spatial.transform import Rotation
 from camcue.data.moves import draw_moves
 from camcue.errors import CamcueError
 from camcue.motion.pose_files import read_tum
-from camcue.motion.rules import label_masks, label_path
+from camcue.motion.rules import label_masks
+from camcue.motion.seconds import label_sets
 from camcue.motion.trajectory import CameraPath
 from camcue.motion.vocabulary import OPPOSITE, PAPER_PRIMITIVES, PRIMITIVES, is_legal, legal_sets
 
@@ -52,13 +53,13 @@ def renamed(masks, names):
     ],
 )
 def test_labels_in_a_scene_4_m_deep(path, labels):
-    assert label_path(path, depth=4) == labels
+    assert label_sets(path, depth=4) == [labels]
 
 
 def test_shake_is_not_a_move():
     yaw = 0.012 * np.cos(3 * np.pi * TIMES_S)  # ends 0.024 rad from where it began
     shaking = replace(steady(), rotations_c2w=Rotation.from_rotvec(np.outer(yaw, [0, 1, 0])).as_matrix())
-    assert label_path(shaking, depth=4) == ("static",)
+    assert label_sets(shaking, depth=4) == [("static",)]
 
 
 def test_steps_and_paths_are_inverses():
@@ -125,7 +126,7 @@ def test_the_number_of_legal_sets():
 def test_tum_files(tmp_path):
     file = tmp_path / "poses.txt"
     file.write_bytes(b"\xef\xbb\xbf# t x y z qx qy qz qw\r\n5 0 0 0 0 0 0 1\r\n\r\n6 0 0 1 0 0.1 0 0.995\r\n")
-    assert label_path(read_tum(file), depth=4) == ("dolly_in", "pan_right")
+    assert label_sets(read_tum(file), depth=4) == [("dolly_in", "pan_right")]
     file.write_text("5 0 0 0\n")
     with pytest.raises(CamcueError, match=r"poses\.txt is not a TUM pose file"):
         read_tum(file)
@@ -137,7 +138,7 @@ def test_real_paths_are_never_labelled_backwards(shared):
         for second in clip["seconds"] if clip["group"] == "posed" else ():
             whole = read_tum(shared / "footage/poses" / clip["clip"].replace(".mp4", ".tum"))
             inside = np.abs(whole.times_s - second["start"] - 0.5) <= 0.501
-            labels = label_path(
+            (labels,) = label_sets(
                 CameraPath(*(values[inside] for values in vars(whole).values())), clip["depth"]
             )
             assert not {OPPOSITE.get(name) for name in second["present"]} & set(labels)

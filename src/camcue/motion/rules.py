@@ -71,8 +71,3 @@ def label_steps(
     for name, (truck_name, _) in ARC_PARTS.items():
         masks[name], masks[truck_name] = masks[truck_name] & arc, masks[truck_name] & ~arc
     return np.stack([masks[name] for name in PRIMITIVES], axis=-1)
-
-
-def label_path(path: CameraPath, depth: float, rules: Rules = RULES) -> tuple[str, ...]:
-    """The labels of a path that spans one segment."""
-    return tuple(name for name, on in zip(PRIMITIVES, label_masks(path, depth, rules), strict=True) if on)

@@ -87,8 +87,8 @@ def joined(paths: Iterable[CameraPath], join: Callable[..., np.ndarray]) -> Came
 
 
 def label_sets(paths: CameraPath, depth: float | np.ndarray) -> list[tuple[str, ...]]:
-    """The labels of each of a batch of segments."""
-    return [tuple(compress(PRIMITIVES, mask)) for mask in label_masks(paths, depth).tolist()]
+    """The labels of each of a batch of segments, or of just one."""
+    return [tuple(compress(PRIMITIVES, mask)) for mask in np.atleast_2d(label_masks(paths, depth)).tolist()]
 
 
 def _segments(path: CameraPath, depth: float) -> tuple[Segment, ...]:

@@ -86,9 +86,13 @@ def _agreed(reading: Reading, views: Sequence[View]) -> Reading:
         return torch.stack(list(map(undo, views, values.chunk(len(views))))).mean(0)
 
     return Reading(
-        mean(reading.rigid_logits), mean(reading.squashed_inverse_depths), mean(reading.label_logits, View.labels),
-        mean(reading.squashed_rates, View.rates), mean(reading.log_focals), reading.summary,
-    )  # fmt: skip
+        mean(reading.rigid_logits),
+        mean(reading.squashed_inverse_depths),
+        mean(reading.label_logits, View.labels),
+        mean(reading.squashed_rates, View.rates),
+        mean(reading.log_focals),
+        reading.summary,
+    )
 
 
 def _fits(flow: Flow, trust: Tensor, solved: Solution, parallax: Tensor) -> Tensor:
