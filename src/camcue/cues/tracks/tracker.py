@@ -14,10 +14,10 @@ _MIN_CORNER = 1.5e-5  # smaller eigenvalue of the structure tensor; half a grey 
 _CLEAR_CORNER = 1e-4  # stronger than what compression leaves on a blank wall
 _MAX_ROUND_TRIP_PX = 0.7
 _MAX_MISMATCH = 0.75  # of a patch's own contrast; unrelated noise scores about 1
-_PATCH_PX = 13
-_PATCH_XY = (np.mgrid[:_PATCH_PX:3, :_PATCH_PX:3] - _PATCH_PX // 2).reshape(2, -1).T
+_APART_PX = 6  # of a new track from any other
+_PATCH_XY = np.mgrid[-6:7:3, -6:7:3].reshape(2, -1).T
 _LUCAS_KANADE: dict[str, Any] = {
-    "winSize": (_PATCH_PX, _PATCH_PX),
+    "winSize": (16, 12),  # OpenCV takes 8 pixels of a row at once, so this is twice as fast as 13 x 13
     "criteria": (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.02),
     "flags": cv2.OPTFLOW_USE_INITIAL_FLOW,
     "minEigThreshold": 1e-5,
@@ -56,7 +56,8 @@ def _corners(frame: np.ndarray) -> np.ndarray:
 
     # Each cell of a grid gives its best corner before any gives its second, unless that is far stronger.
     cell_px = np.sqrt(frame.size / MAX_TRACKS)
-    cells = ys // cell_px * frame.shape[1] + xs // cell_px
+    height, width = frame.shape  # the grid is centred, so that a mirrored picture gets the same corners
+    cells = np.round((ys - (height - 1) / 2) / cell_px) * width + np.round((xs - (width - 1) / 2) / cell_px)
     by_cell = np.lexsort((-values, cells))
     rank = np.arange(len(cells)) - np.searchsorted(cells[by_cell], cells[by_cell])
     best = by_cell[np.argsort(rank - 0.25 * np.log(values[by_cell]))[:MAX_TRACKS]]
@@ -72,8 +73,8 @@ def _follow(frames: np.ndarray, seeds: np.ndarray) -> np.ndarray:
         if k and alive.sum() < 0.4 * max(len(seeds), MAX_TRACKS / 4):
             corners = _corners(frames[k])
             gaps_px = np.abs(corners[:, None] - tracks[alive, k]).max(axis=2).min(axis=1, initial=np.inf)
-            fresh = np.full((np.sum(gaps_px > _PATCH_PX / 2), len(frames), 2), np.nan, np.float32)
-            fresh[:, k] = corners[gaps_px > _PATCH_PX / 2]
+            fresh = np.full((np.sum(gaps_px > _APART_PX), len(frames), 2), np.nan, np.float32)
+            fresh[:, k] = corners[gaps_px > _APART_PX]
             tracks = np.concatenate([tracks, fresh])
             alive = np.isfinite(tracks[:, k, 0])
         if alive.any():
