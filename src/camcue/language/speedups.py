@@ -16,9 +16,9 @@ def speed_up(network: PreTrainedModel) -> None:
     AttentionInterface.register(_ATTENTION, _attend_by_group)
     AttentionMaskInterface.register(_ATTENTION, sdpa_mask)
     network.get_decoder().set_attn_implementation(_ATTENTION)
-    if network.device.type == "cpu" and network.dtype == torch.bfloat16:
+    if network.device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX"):
         for name, module in list(network.named_modules()):
-            if type(module) is nn.Linear and module.weight.dtype == torch.bfloat16:  # not an adapter's
+            if type(module) is nn.Linear and ".lora_" not in name:  # peft reads an adapter's weights itself
                 network.set_submodule(name, _PackedLinear(module))
 
 

@@ -9,6 +9,7 @@ from torch.nn import functional
 from camcue.cues.steps import RATE_UNIT, squash
 from camcue.cues.tracks.reader import Reading, TrackReader, describe_tracks
 from camcue.data.simulator import Simulation, simulate
+from camcue.precision import fastest_dtype
 from camcue.training.loop import Schedule, fit
 
 _BATCH = 192
@@ -23,7 +24,7 @@ def train_reader(folder: Path, steps: int, seed: int) -> TrackReader:
     def loss_at(step: int) -> Tensor:
         truth = simulate((seed, 0, step), _BATCH)
         tracks, scene, exists = describe_tracks(truth.flow)
-        with torch.autocast("cpu"):
+        with torch.autocast("cpu", enabled=fastest_dtype(torch.device("cpu")) == torch.bfloat16):
             reading = forward(tracks, scene, exists)
         return reading_loss(reading, truth, exists)
 
