@@ -18,13 +18,13 @@ def examples():
     moves = draw_moves(np.random.default_rng(0), 8, np.ones(24))
     tokens = pose_tokens(moves.path)[0]
     config = ClassifierConfig("vggt-poses", tokens.shape[2], 32, 1, 2, 32, primitives=PRIMITIVES)
-    return config, tokens, torch.from_numpy(moves.labels)
+    return config, classifier.Shard(tokens[:, None], torch.from_numpy(moves.labels), torch.ones(24))
 
 
 def test_the_classifier_fits_a_small_set(examples, tmp_path):
-    _, tokens, labels = examples
+    tokens, labels, _ = examples[1]
     model = classifier.train_classifier(*examples, tmp_path, steps=300, seed=0)
-    assert decode(model(tokens), PRIMITIVES) == decode(labels.float() - 0.5, PRIMITIVES)
+    assert decode(model(tokens[:, 0]), PRIMITIVES) == decode(labels.float() - 0.5, PRIMITIVES)
 
 
 def test_a_resumed_run_equals_an_unbroken_one(examples, tmp_path, monkeypatch):

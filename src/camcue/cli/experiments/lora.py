@@ -13,6 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--model", help="a VideoLLM's Hub id or folder; default: as `describe`")
     parser.add_argument("--rank", type=positive_int, default=16, metavar="N", help=DEFAULT)
     parser.add_argument("--limit", type=positive_int, metavar="N", help="of training questions; default: all")
+    parser.add_argument("--scored", type=positive_int, metavar="N", help="questions to score; default: all")
     add_frames_option(parser)
 
 
@@ -26,7 +27,8 @@ def run(args: Namespace) -> int:
     from camcue.training.processes import processes
 
     dataset = Dataset(args.dataset)
-    train, scored = Quiz(dataset, "train", args.frames, args.limit), Quiz(dataset, args.split, args.frames)
+    train = Quiz(dataset, "train", args.frames, args.limit)
+    scored = Quiz(dataset, args.split, args.frames, args.scored)
     fitting = Fitting(args.epochs, args.batch, args.learning_rate, args.optimizer, args.seed)
     lora = Lora(args.model or default_model(), args.rank, args.dropout)
     train_adapter(lora, train, fitting, args.cache, args.output)
