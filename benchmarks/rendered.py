@@ -43,8 +43,8 @@ def calibration(shots: list[Shot], plot: Path | None) -> None:
         axes = (figure := Figure((4, 4), layout="constrained")).subplots()
         axes.plot([0, 1], [0, 1], ":", color="grey")
         axes.plot(said, found, "o-")
-        for count, *point in zip(counts, said, found, strict=True):
-            axes.annotate(f"{count:,.0f}", point, (5, -10), textcoords="offset points", fontsize=7)
+        for count, x, y in zip(counts, said, found, strict=True):
+            axes.annotate(f"{count:,.0f}", (x, y), (5, -10), textcoords="offset points", fontsize=7)
         axes.set(xlabel="Score", ylabel="Share that are true", title="Reliability (with counts)")
         figure.savefig(plot, dpi=100)
 

@@ -77,7 +77,7 @@ def _held_move(rng: np.random.Generator, group: str, seed: int) -> tuple[np.ndar
 def _behind_a_bust(rng: np.random.Generator, frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
     """A mottled head and shoulders that the camera keeps in view, and that sway, lean and nod."""
     blotches = sum(cv2.GaussianBlur(rng.normal(size=(256, 256)), (0, 0), s) * 45 * s for s in (1.5, 4, 9))
-    texture = np.dstack([(blotches + rng.uniform(70, 180)).clip(0, 255).astype(np.uint8)] * 3)
+    texture = np.dstack([np.clip(blotches + rng.uniform(70, 180), 0, 255).astype(np.uint8)] * 3)
     head = cv2.ellipse(np.zeros((256, 256), np.float32), ((128, 75), (95, 125), 0), 1.0, -1)
     body = cv2.ellipse(np.zeros((256, 256), np.float32), ((128, 240), (240, 230), 0), 1.0, -1)
     size, place, unrest = rng.uniform(0.6, 1.3), rng.uniform(0.35, 0.65), np.exp(rng.uniform(-2, 0))

@@ -63,7 +63,7 @@ def overlaid(frame: np.ndarray) -> np.ndarray:
     return frame
 
 
-def moved(rates: tuple[float, float, float], frames: Frames, fps: int) -> tuple[Frames, int]:
+def moved(rates: tuple[float, ...], frames: Frames, fps: int) -> tuple[Frames, int]:
     """The view of a tighter lens that pans, rolls and zooms at `rates` inside the picture."""
     height, width = frames[0].shape[:2]
 
@@ -128,7 +128,7 @@ def main() -> None:
 
     seconds, same = Counter[str](), Counter[str]()
     for clip in tqdm(list(find_videos([args.clips])), disable=None):
-        source, original = None, []
+        source, original = None, list[Labels]()
         for name, change in CHANGES.items():
             if change.only_fixed and set(original) != {frozenset([STATIC])}:
                 continue

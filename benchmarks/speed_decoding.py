@@ -17,7 +17,7 @@ _REPEATS = 2
 
 def decode(video: Path) -> None:
     with av.open(str(video)) as container:
-        container.streams.video[0].thread_count = 1
+        container.streams.video[0].codec_context.thread_count = 1
         for _ in container.decode(video=0):
             pass
 
@@ -26,15 +26,15 @@ def farneback(video: Path) -> list[np.ndarray]:
     """The median of dense flow, at the clip's own size, between frames half a second apart."""
     medians, last, due_s = [], None, -np.inf
     with av.open(str(video)) as container:
-        container.streams.video[0].thread_count = 1
+        container.streams.video[0].codec_context.thread_count = 1
         for frame in container.decode(video=0):
-            if frame.time < due_s - 1e-3:
+            if (time_s := frame.time or 0.0) < due_s - 1e-3:
                 continue
             grey = frame.to_ndarray(format="gray")
             if last is not None:
                 flow = cv2.calcOpticalFlowFarneback(last, grey, np.empty(0), 0.5, 3, 15, 3, 5, 1.2, 0)
                 medians.append(np.median(flow, axis=(0, 1)))
-            last, due_s = grey, frame.time + 0.5
+            last, due_s = grey, time_s + 0.5
     return medians
 
 

@@ -56,7 +56,8 @@ def _encoded(folder: Path, size: str, codec: str) -> Path:
         with _writing(target) as output:
             stream = output.add_stream(encoder, _FPS, options)
             assert isinstance(stream, av.VideoStream)
-            stream.width, stream.height, stream.bit_rate = width, height, round(megabits * share * 1e6)
+            settings = stream.codec_context
+            settings.width, settings.height, settings.bit_rate = width, height, round(megabits * share * 1e6)
             for frame in islice(_example_frames(), seconds * _FPS):
                 planes = frame.to_ndarray(width=width, height=height, format="yuv420p")
                 planes[:height] = planes[:height].clip(max=248) + grain[rng.integers(height) :][:height]

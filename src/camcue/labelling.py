@@ -91,7 +91,8 @@ class Labeller:
         shakes = [None] * len(windows) if cues.shake is None else cues.shake.tolist()
         parts = zip(windows, views, cues.rates.tolist(), cues.measured.tolist(), shakes, strict=True)
         return [
-            _Measured(window.shot, window.start_s, window.end_s, window.fps, *rest) for window, *rest in parts
+            _Measured(window.shot, window.start_s, window.end_s, window.fps, tokens, rates, known, shake)
+            for window, tokens, rates, known, shake in parts
         ]
 
     @torch.inference_mode()

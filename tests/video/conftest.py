@@ -33,10 +33,10 @@ def encode(tmp_path):
         path = tmp_path / name
         with av.open(f"file:{path}", "w", container_options=muxer) as container:
             stream = container.add_stream(codec, fps)
-            stream.height, stream.width = frames[0].shape[:2]
-            stream.pix_fmt = pix_fmt
+            stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
+            stream.codec_context.pix_fmt = pix_fmt
             if codec == "libx264":
-                stream.options = {"crf": "14", "preset": "veryfast"}
+                stream.codec_context.options = {"crf": "14", "preset": "veryfast"}
             if times_s is not None:
                 stream.codec_context.time_base = Fraction(1, 1000)
             if setup:

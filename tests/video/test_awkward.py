@@ -52,7 +52,10 @@ def test_interlaced(encode, frames):
     woven = np.stack([cv2.resize(frame, (854, 480)) for frame in frames])
     woven[::2, 1::2] = woven[1::2, 1::2]  # fields a twelfth of a second apart, so the combing is severe
     fields = {"x264-params": "tff=1"}
-    assert labels(encode(woven[::2], "a.ts", FPS // 2, setup=lambda s: s.options.update(fields))) == MOVES
+    assert (
+        labels(encode(woven[::2], "a.ts", FPS // 2, setup=lambda s: s.codec_context.options.update(fields)))
+        == MOVES
+    )
 
 
 def test_240_frames_a_second(encode, shot):

@@ -120,7 +120,8 @@ def write_song(path):
     """Silence with cover art."""
     with av.open(path, "w") as container:
         audio, cover = container.add_stream("aac", 8000), container.add_stream("mjpeg")
-        cover.width, cover.height, cover.pix_fmt = 64, 64, "yuvj420p"
+        codec = cover.codec_context
+        codec.width, codec.height, codec.pix_fmt = 64, 64, "yuvj420p"
         cover.disposition = av.stream.Disposition.attached_pic.value
         silence = av.AudioFrame.from_ndarray(np.zeros((1, 8000), np.float32), "fltp", "mono")
         silence.sample_rate = 8000
@@ -213,7 +214,7 @@ def test_written_video_suits_a_browser(tmp_path):
     assert frames_at(path, [0], 120)[0][0, 0, 0] == pytest.approx([200, 90, 30], abs=4)
     with av.open(path) as container:
         stream = container.streams.video[0]
-        assert (stream.codec_context.name, stream.pix_fmt) == ("h264", "yuv420p")
+        assert (stream.codec_context.name, stream.codec_context.pix_fmt) == ("h264", "yuv420p")
 
 
 def test_preview_is_upright_and_on_the_timeline_clock(encode, shot, tmp_path):

@@ -26,6 +26,6 @@ def test_a_cut_that_no_packet_foretells_keeps_its_frame(encode, shot, monkeypatc
     monkeypatch.setattr("camcue.video.thinning._JUMP", np.inf)
     blind = {"x264-params": "scenecut=0:b-adapt=0:bframes=3"}
     frames = np.concatenate([shot(0, cut), shot(1, 90)])
-    path = encode(frames, fps=30, setup=lambda stream: stream.options.update(blind))
+    path = encode(frames, fps=30, setup=lambda stream: stream.codec_context.options.update(blind))
     first = next(window for window in read_windows(path, GREY) if window.shot)
     assert first.start_s == pytest.approx(cut / 30, abs=1e-4)

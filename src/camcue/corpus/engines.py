@@ -97,7 +97,7 @@ class RayEngine:
                 num_gpus=int(on_gpus),
             )
             for batch in outcomes.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
-                for row in batch.to_pylist():
+                for row in pa.table(batch).to_pylist():
                     if row["fault"]:
                         raise ModelError(row["fault"])
                     yield Outcome.decode(row["outcome"])

@@ -93,11 +93,11 @@ def _csv(lines: Iterator[str], is_key: Callable[[str], bool]) -> Iterator[tuple[
 def _find_header(head: list[str], is_key: Callable[[str], bool]) -> tuple[int, dict[str, Any]]:
     """The number of lines above it, and the dialect that parts it into the most cells."""
     filled = [(above, line) for above, line in enumerate(head) if line.strip(',;\t" \r\n')]
-    headers = []
+    headers: list[tuple[bool, int, int, int, dict[str, Any]]] = []
     for above, line in filled:
         for delimiter in ",;\t|":
-            dialect = {"delimiter": delimiter, "skipinitialspace": f"{delimiter} " in line}
-            cells = next(csv.reader([line], **dialect))  # type: ignore[arg-type]
+            dialect: dict[str, Any] = {"delimiter": delimiter, "skipinitialspace": f"{delimiter} " in line}
+            cells = next(csv.reader([line], **dialect))
             headers.append((not any(map(is_key, cells)), above, -len(cells), len(headers), dialect))
     if not headers:
         raise ValueError("it is empty")

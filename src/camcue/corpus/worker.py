@@ -88,11 +88,12 @@ class _Process:
     def __init__(self, settings: Settings, threads: int | None) -> None:
         scratch = mkdtemp(prefix="camcue-")
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+        environment |= thread_limits(threads) if threads else {}
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "camcue.corpus.serve", settings.encode(), scratch],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=environment | (thread_limits(threads) if threads else {}),
+            env=environment,
             process_group=0,  # Ctrl-C is for the run alone, which then ends its workers
         )
         assert process.stdin and process.stdout

@@ -88,7 +88,7 @@ class Analyst:
 
     def _changed(self, now: Analysis, change: Change) -> Analysis:
         problems = map(self._models.for_visitors, change.get("problems", ()))
-        return replace(now, **change | {"problems": (*now.problems, *problems)})
+        return replace(replace(now, **change), problems=(*now.problems, *problems))
 
     def _changes(self, clip: Path, backbone: str, guidance: bool) -> Generator[Change, None, None]:
         yield {"activity": "Opening the clip"}

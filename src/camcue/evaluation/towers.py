@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from itertools import compress
 
 import torch
+from torch import Tensor, nn
 
 from camcue.classifier.model import MotionClassifier
 from camcue.cues.student.network import Sizes, Student, View
@@ -76,7 +77,7 @@ def distil_student(
         classifier.backbone_weights = student.state_dict()
         classifier.save_pretrained(study.folder)
 
-    reached = {
+    reached: dict[str, tuple[nn.Module, Tensor | Rows]] = {
         "1: the teacher's tokens": (stages.taught, scored_tokens),
         "2: the student's, regressed": (stages.regressed, scored_visual),
         "3: the student's, tuned": (stages.tuned, scored_visual),

@@ -137,7 +137,7 @@ def _plot(scores: Mapping[tuple[str, str], Interval], target: Path) -> None:
         axes.barh(rows[own], values[own], color=f"C{colour}", label=model.replace("$", r"\$"))
     axes.hlines(rows, lows, highs, "black")
     axes.axvline(100 * CHANCE, color="grey", linestyle="--", label="chance")
-    for row, value, high in zip(rows, values, highs, strict=True):
+    for row, (value, high) in enumerate(zip(values, highs, strict=True)):
         axes.text(high + 1, row, f"{value:.1f}", va="center")
     axes.set_yticks(rows, [_CAPTIONS[condition] for _, condition in scores])
     axes.set(xlabel="accuracy, %", xlim=(0, 110), xticks=range(0, 101, 25), ylim=(len(rows) - 0.4, -0.6))

@@ -18,8 +18,8 @@ def read_header(path: str | Path) -> Header:
     with open_video(path) as source:
         container, stream = source._container, source._stream
         # QuickTime has a track for the timecode, and MXF and Matroska a tag on the file.
-        tags = (tag for part in (stream, container, *container.streams) for tag in part.metadata.items())
-        timecode = next((value for key, value in tags if key.lower() == "timecode"), None)
+        tags = stream.metadata, container.metadata, *(other.metadata for other in container.streams)
+        timecode = next((own[key] for own in tags for key in own if key.lower() == "timecode"), None)
         if stream.duration and stream.time_base:
             return Header(timecode, float(stream.duration * stream.time_base))
         return Header(timecode, container.duration / av.time_base if container.duration else None)

@@ -46,7 +46,7 @@ class Display:
     def __init__(self, first: av.VideoFrame, pixel_aspect: float) -> None:
         # Not `first.rotation`, which loses mirroring. Stored (x, y) is shown at (ax + cy, bx + dy).
         matrix = first.side_data.get("DISPLAYMATRIX")
-        a, b, _, c, d = (1, 0, 0, 0, 1) if matrix is None else np.frombuffer(matrix, np.int32)[:5].tolist()
+        a, b, _, c, d = (1, 0, 0, 0, 1) if matrix is None else np.asarray(matrix).view(np.int32)[:5].tolist()
         self._transposed = abs(b) > abs(a)
         self._flip_x, self._flip_y = (c < 0, b < 0) if self._transposed else (a < 0, d < 0)
         self._stored_px = max(1, round(first.width * pixel_aspect)), first.height

@@ -64,7 +64,8 @@ class _Clock:
 def _nominal_rate(stream: av.VideoStream) -> Fraction:
     average, guessed = stream.average_rate, stream.guessed_rate
     # The guess is exact for a constant rate, and a multiple of the real one for a variable rate.
-    rate = Fraction(average if average and (not guessed or guessed > 1.6 * average) else guessed or 25)
+    chosen = average if average and (not guessed or guessed > 1.6 * average) else guessed or 25
+    rate = Fraction(chosen.numerator, chosen.denominator)
     ntsc = Fraction(1000 * round(rate), 1001)  # which some files round, to 23.976 or 23.98
     return ntsc if abs(rate - ntsc) < 2e-4 * rate else rate
 

@@ -1,10 +1,11 @@
 """MP4 files that any browser plays."""
 
 from collections.abc import Iterable
+from fractions import Fraction
 from pathlib import Path
 from typing import BinaryIO
 
-import imageio.v3 as iio
+import av
 import numpy as np
 
 from camcue.video.decode import nearest_pictures, probe
@@ -17,14 +18,25 @@ def write_video(
     target: str | Path | BinaryIO, frames_rgb: Iterable[np.ndarray], fps: float, quality: int = 20
 ) -> None:
     """H.264 from (H, W, 3) uint8 frames. `quality` is x264's CRF: 1 is the best, 51 the smallest."""
-    file = Path(target) if isinstance(target, str) else target  # imageio takes some strings for addresses
-    with iio.imopen(file, "w", plugin="pyav", extension=".mp4", container="mp4") as video:
-        video.init_video_stream("libx264", fps=float(fps), pixel_format="yuv420p")
-        # imageio has no public way to reach the encoder. It converts by BT.601, which players must be told.
-        options = {"crf": str(quality), "preset": "veryfast", "colorspace": "smpte170m"}
-        video._video_stream.options = options | {"x264-params": _REPEATABLE}  # type: ignore[union-attr]
+    file = f"file:{target}" if isinstance(target, str | Path) else target  # or `pipe:0.mp4` is a protocol
+    # Frames are converted by BT.601, which players must be told.
+    options = {
+        "crf": str(quality),
+        "preset": "veryfast",
+        "colorspace": "smpte170m",
+        "x264-params": _REPEATABLE,
+    }
+    with av.open(file, "w", "mp4") as container:
+        stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
+        codec = stream.codec_context
         for frame in frames_rgb:
-            video.write_frame(frame[: frame.shape[0] & ~1, : frame.shape[1] & ~1])  # yuv420p needs even sides
+            if not codec.is_open:
+                codec.height, codec.width = (
+                    side & ~1 for side in frame.shape[:2]
+                )  # yuv420p needs even sides
+            picture = np.ascontiguousarray(frame[: codec.height, : codec.width])
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
+        container.mux(stream.encode())
 
 
 def write_preview(source: str | Path, target: str | Path, long_side_px: int = 640) -> None:

@@ -49,7 +49,8 @@ class Tower(nn.Module):
             ) from error
         if config.model_type not in _DEPTH_FIELDS:
             raise ModelError(f"Only the towers of Qwen2.5-VL and SmolVLM2 can be read, not that of {name}.")
-        self.name, self.revision = (str(folder.resolve()), None) if is_local else (name, folder.name)
+        self.name = str(folder.resolve()) if is_local else name
+        self.revision = None if is_local else folder.name
         self._is_qwen, vision = config.model_type == "qwen2_5_vl", config.vision_config
 
         self.depth = getattr(vision, _DEPTH_FIELDS[config.model_type])
@@ -103,7 +104,8 @@ class Tower(nn.Module):
         config = self.network.config
         merge, patch_px = config.spatial_merge_size, config.patch_size
         mean, std = pictures.new_tensor([OPENAI_CLIP_MEAN, OPENAI_CLIP_STD])[..., None, None]
-        patches, steps, side, _ = transformers.Qwen2VLVideoProcessor().patchify(
+        processor: Any = transformers.Qwen2VLVideoProcessor()  # its stub leaves out one of the four results
+        patches, steps, side, _ = processor.patchify(
             (pictures - mean) / std, patch_px, merge, config.temporal_patch_size
         )
         grid_thw = torch.tensor([[steps, side, side]] * len(pictures), device=pictures.device)
@@ -136,7 +138,8 @@ def _network_class(is_qwen: bool) -> Any:
 
 def _load_weights(network: nn.Module, folder: Path, name: str) -> str:
     """Loads strictly. Returns a digest of the whole tower as stored, whatever part and precision is used."""
-    digests, state, wanted = {}, {}, network.state_dict().keys()
+    state: dict[str, Tensor] = {}
+    digests, wanted = {}, network.state_dict().keys()
     try:
         for shard in folder.glob("model*.safetensors"):
             with safe_open(shard, "pt") as file:
