@@ -121,19 +121,25 @@ def interfaces(args: argparse.Namespace) -> Table:
         "for scene in map(make_scene, range(5)): [list(render(scene, path, (336, 336))) for _ in range(10)]"
     )
     pairs = {
-        ("`camcue label`, a 5 s clip", "`import torch`"): ([CAMCUE, "label", EXAMPLES[0]], _python("import torch")),
+        ("`camcue label`, a 5 s clip", "`import torch`"): (
+            [CAMCUE, "label", EXAMPLES[0]],
+            _python("import torch"),
+        ),
         ("`camcue --help`", "an empty Python"): ([CAMCUE, "--help"], _python("")),
         ("`RowLabeller`, 100 clips", "a loop of `camcue.label`"): (
             _python(f"{paths}; datasets.Dataset.from_dict({{'video': paths}}).map(camcue.RowLabeller())"),
             _python(f"{paths}; list(map(camcue.label, paths))"),
         ),
-        ("`camcue search`, 100,000 rows", "parsing their JSON"): ([CAMCUE, "search", "dolly_in", results], parse),
+        ("`camcue search`, 100,000 rows", "parsing their JSON"): (
+            [CAMCUE, "search", "dolly_in", results],
+            parse,
+        ),
         ("`camcue summary`, the same", "the same"): ([CAMCUE, "summary", results], parse),
         ("`build_dataset.py`, 50 segments", "only rendering as many"): (
             [sys.executable, ROOT / "hub_tools/build_dataset.py", "--segments", 50],
             _python(render),
         ),
-    }  # fmt: skip
+    }
     table = []
     for names, commands in pairs.items():
         ours_s, theirs_s = (cost(*command).wall_s for command in commands)

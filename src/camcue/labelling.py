@@ -84,10 +84,10 @@ class Labeller:
 
     @torch.inference_mode()
     def _measure(self, windows: Sequence[Window]) -> list[_Measured]:
-        cues, width = self.backbone(windows), self.classifier.config.token_width
-        if cues.tokens.shape[2] != width:
-            raise ModelError(f"The checkpoint reads {width}-d tokens, not {cues.tokens.shape[2]}-d ones.")
-        views = cues.tokens[:, None] if cues.views is None else cues.views
+        cues, config = self.backbone(windows), self.classifier.config
+        if (width := cues.tokens.shape[2]) != config.token_width:
+            raise ModelError(f"The checkpoint reads {config.token_width}-d tokens, not {width}-d ones.")
+        views = cues.tokens[:, None] if cues.views is None else cues.views[:, : config.views]
         shakes = [None] * len(windows) if cues.shake is None else cues.shake.tolist()
         parts = zip(windows, views, cues.rates.tolist(), cues.measured.tolist(), shakes, strict=True)
         return [

@@ -23,7 +23,7 @@ _BACKBONE_PREFIX = "backbone."
 class ClassifierConfig:
     """The defaults are the paper's."""
 
-    backbone: str = "vggt"  # whose tokens it reads: "tracks", "vggt" (camera tokens) or "vggt-poses"
+    backbone: str = "vggt"  # whose tokens it reads: "tracks", "student", "vggt" or "vggt-poses"
     token_width: int = 2048
     width: int = 512
     layers: int = 4
@@ -33,6 +33,7 @@ class ClassifierConfig:
     primitives: tuple[str, ...] = PAPER_PRIMITIVES
     backbone_settings: dict[str, Any] = field(default_factory=dict)  # what else makes those very tokens
     context: int = 0  # how many segments on either side it also reads
+    views: int = 1  # how many of `VIEWS` it has learned, and answers over
 
     @property
     def backbone_name(self) -> str:

@@ -60,7 +60,7 @@ def train(recipe: Recipe, folder: Path) -> MotionClassifier:
         reader = train_reader(folder, recipe.reader_steps, recipe.seed)
         backbone_weights = reader.half().state_dict()  # halves the checkpoint
         make_shard = partial(_track_shard, reader.float(), recipe.seed)
-        config = replace(config, context=_CONTEXT, backbone_settings={"views": len(VIEWS)})
+        config = replace(config, context=_CONTEXT, views=len(VIEWS), backbone_settings={"views": len(VIEWS)})
 
     examples = cache_tokens(make_shard, recipe.shards, folder / "tokens")
     config = replace(config, token_width=examples.tokens.shape[3])
