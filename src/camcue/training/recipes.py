@@ -37,7 +37,7 @@ class Recipe:
 
 
 RECIPES = {
-    "tracks": Recipe("tracks", reader_steps=17_000, shards=1500, classifier_steps=5000),
+    "tracks": Recipe("tracks", reader_steps=17_000, shards=900, classifier_steps=8000),
     "vggt": Recipe("vggt-poses", reader_steps=0, shards=2000, classifier_steps=4000),
 }
 
