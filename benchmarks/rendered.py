@@ -6,34 +6,57 @@ The clips are kept in the folder, so that a second run only labels them.
 """
 
 import argparse
-import json
+from collections.abc import Iterator
 from itertools import compress, pairwise
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
-from rendered_clips import GROUPS, write_shot
+from rendered_clips import GROUPS, Script, draw_script, write_shot
 from tqdm import trange
 
 from camcue.cli.options import add_backbone_options, labeller
 from camcue.evaluation.metrics import instance_accuracy, micro_f1
-from camcue.motion.timeline import Segment
+from camcue.motion.pace import shake
+from camcue.motion.timeline import Segment, labelled_rates
 from camcue.motion.vocabulary import PRIMITIVES
 
-Shot = list[tuple[Segment, list[str]]]  # each second as it was labelled, and its true labels
+Shot = list[tuple[Segment, Segment]]  # each second as it was labelled, and as it is
+
+
+def true_seconds(script: Script) -> Iterator[Segment]:
+    for second, (mask, steps) in enumerate(zip(script.masks, script.steps, strict=True)):
+        labels, tremor = tuple(compress(PRIMITIVES, mask)), float(shake(steps, np.array(script.focal)))
+        yield Segment(0, second, second + 1, labels, {}, labelled_rates(labels, steps.sum(axis=0).tolist()), tremor)
 
 
 def report(name: str, shots: list[Shot]) -> None:
-    said, true = zip(*((segment.labels, labels) for shot in shots for segment, labels in shot), strict=True)
-    flickers = [a.labels != b.labels for shot in shots for (a, was), (b, now) in pairwise(shot) if was == now]
+    said, true = zip(*((found.labels, real.labels) for shot in shots for found, real in shot), strict=True)
+    flickers = [
+        a.labels != b.labels
+        for shot in shots
+        for (a, was), (b, now) in pairwise(shot)
+        if was.labels == now.labels
+    ]
     figures = instance_accuracy(said, true), micro_f1(said, true), np.mean(flickers)
     print(f"| {name} | {len(said)} | {figures[0]:.3f} | {figures[1]:.3f} | {figures[2]:.1%} |")
+
+
+def pace(shots: list[Shot]) -> None:
+    seconds = [second for shot in shots for second in shot]
+    speeds = [
+        found.speeds[name] == real.speeds[name]
+        for found, real in seconds
+        for name in found.speeds.keys() & real.speeds
+    ]
+    holds = [found.steadiness == real.steadiness for found, real in seconds]
+    print(f"Right words: {np.mean(speeds):.1%} of {len(speeds)} speeds, {np.mean(holds):.1%} for steadiness")
 
 
 def calibration(shots: list[Shot], plot: Path | None) -> None:
     seconds = [second for shot in shots for second in shot]
     scores = np.array([segment.scores[name] for segment, _ in seconds for name in PRIMITIVES])
-    true = np.array([name in labels for _, labels in seconds for name in PRIMITIVES])
+    true = np.array([name in real.labels for _, real in seconds for name in PRIMITIVES])
     bins = [(scores * 10).astype(int).clip(max=9) == k for k in range(10)]
     counts, said, found = np.transpose([(b.sum(), scores[b].mean(), true[b].mean()) for b in bins if b.any()])
     gap = np.average(np.abs(said - found)[1:], weights=counts[1:])
@@ -60,18 +83,23 @@ def main() -> None:
     label, groups = labeller(args), {name: list[Shot]() for name in GROUPS}
     for name, count in GROUPS.items():
         for seed in trange(count, desc=name, disable=None):
-            clip, truth = (args.folder / f"{name}-{seed}{suffix}" for suffix in (".mp4", ".json"))
-            if not truth.exists():
-                masks = write_shot(name, seed, clip)
-                truth.write_text(json.dumps([list(compress(PRIMITIVES, mask)) for mask in masks]))
+            clip, script = args.folder / f"{name}-{seed}.mp4", draw_script(name, seed)
+            if not clip.exists():
+                write_shot(script, clip)
             timeline = label(clip)
-            middles_s = enumerate(json.loads(truth.read_text()))
-            groups[name].append([(next(s for s in timeline if s.end > k + 0.5), t) for k, t in middles_s])
+            groups[name].append(
+                [
+                    (next(s for s in timeline if s.end > real.start + 0.5), real)
+                    for real in true_seconds(script)
+                ]
+            )
 
     print("| Moves | Seconds | Exact | Micro-F1 | Flicker |\n|---|---|---|---|---|")
     for name, shots in groups.items():
         report(name, shots)
-    calibration([shot for shots in groups.values() for shot in shots], args.plot)
+    every = [shot for shots in groups.values() for shot in shots]
+    pace(every)
+    calibration(every, args.plot)
 
 
 if __name__ == "__main__":

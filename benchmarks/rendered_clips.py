@@ -1,7 +1,7 @@
 """Short rendered shots with known labels and the faults of real footage, for `rendered.py`."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -21,11 +21,26 @@ _SIZES_WH = [(400, 224), (368, 276), (432, 180), (224, 400)]
 _MAX_TRAVEL = 0.8  # scene depths; the camera would go through walls
 
 
-def write_shot(group: str, seed: int, target: Path) -> np.ndarray:
-    """Render a shot into `target`, and give the labels of its seconds, (N, 17)."""
-    number = 1000 * (1 + list(GROUPS).index(group)) + seed
-    rng = np.random.default_rng((3, number))
+@dataclass(frozen=True)
+class Script:
+    """What the camera does in a shot of N seconds."""
+
+    scene: int
+    steps: np.ndarray  # (N, _FPS, 7), shake included
+    focal: float
+    masks: np.ndarray  # (N, 17) of the true labels
+    rng: np.random.Generator  # for the picture's faults
+
+
+def draw_script(group: str, seed: int) -> Script:
+    scene = 1000 * (1 + list(GROUPS).index(group)) + seed
+    rng = np.random.default_rng((3, scene))
     steps, focal, masks = _random_moves(rng) if group == "random" else _held_move(rng, group, seed)
+    return Script(scene, steps, focal, masks, rng)
+
+
+def write_shot(script: Script, target: Path) -> None:
+    steps, focal, rng = np.concatenate(script.steps), script.focal, script.rng
     path = CameraPath.from_steps(np.arange(len(steps) + 1) / _FPS, steps, focal)
     middle = len(steps) // 2  # passes through the scene's start pose
     turn = path.rotations_c2w[middle].T
@@ -36,15 +51,15 @@ def write_shot(group: str, seed: int, target: Path) -> np.ndarray:
         focals=path.focals * focal / path.focals[middle],
     )
     frames: Iterable[np.ndarray] = render(
-        make_scene(number), path, _SIZES_WH[seed % len(_SIZES_WH)],
+        make_scene(script.scene), path, _SIZES_WH[script.scene % len(_SIZES_WH)],
         shutter_s=rng.uniform(0.02, 0.05) * (rng.random() < 0.2), grain=rng.uniform(0, 3),
     )  # fmt: skip
     if rng.random() < 0.4:
         frames = _behind_a_bust(rng, frames)
     for edit in (darkened, overlaid):
         frames = map(edit, frames) if rng.random() < 0.1 else frames
-    write_video(target, frames, _FPS, quality=int(rng.integers(16, 27)))
-    return masks
+    write_video(target.with_suffix(".partial"), frames, _FPS, quality=int(rng.integers(16, 27)))
+    target.with_suffix(".partial").replace(target)
 
 
 def _random_moves(rng: np.random.Generator) -> tuple[np.ndarray, float, np.ndarray]:
@@ -53,7 +68,7 @@ def _random_moves(rng: np.random.Generator) -> tuple[np.ndarray, float, np.ndarr
     while True:
         moves = draw_moves(rng, _FPS + 1, np.ones(4), np.arange(4) == 0, times_s)
         if np.abs(moves.rates[:, TRUCK:]).sum(axis=0).max() < _MAX_TRAVEL:
-            return np.concatenate(moves.path.steps()), moves.path.focals[0, 0], moves.labels
+            return moves.path.steps(), moves.path.focals[0, 0], moves.labels
 
 
 def _held_move(rng: np.random.Generator, group: str, seed: int) -> tuple[np.ndarray, float, np.ndarray]:
@@ -71,7 +86,7 @@ def _held_move(rng: np.random.Generator, group: str, seed: int) -> tuple[np.ndar
     shake = draw_shake(rng, times_s, np.full(3, np.abs(rates).max())) * (rng.random() < 1 / 3)
     shake[..., SLIDING_AXES] /= max(focal, 1)
     masks = label_masks(CameraPath.from_steps(times_s, steps, focal), 1.0)
-    return np.concatenate(steps + shake), focal, masks
+    return steps + shake, focal, masks
 
 
 def _behind_a_bust(rng: np.random.Generator, frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:

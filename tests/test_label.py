@@ -48,6 +48,7 @@ def test_the_examples_get_their_scripted_moves(name):
     timeline = camcue.label(Path(__file__).parents[1] / f"space/examples/{name}.mp4")
     script = [labels for _, moves in EXAMPLES[name] for labels, seconds in moves for _ in range(int(seconds))]
     assert [segment.labels for segment in timeline] == script
+    assert {span.steadiness for span in timeline.spans()} == {"steady"}  # an arc's parallax is no tremor
 
 
 @pytest.mark.parametrize(

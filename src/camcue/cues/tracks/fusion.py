@@ -71,11 +71,12 @@ def fuse(reader: TrackReader, flow: Flow, views: Sequence[View]) -> Fused:
         torch.cat(whole, dim=1)[:, None].expand(-1, flat.shape[1], -1),
     ]
     read_rates = reading.squashed_rates.abs().mul(2).expm1().copysign(reading.squashed_rates) * RATE_UNIT
-    rates = torch.stack([solved.steps.sum(1), flat_steps.sum(1)]) / flow.span_s[:, None]
+    steps, focals = torch.stack([solved.steps, flat_steps]), torch.stack([solved.focals, guess.focals])
+    shakes, rates = shake(steps.numpy(), focals.numpy()), steps.sum(2) / flow.span_s[:, None]
     return Fused(
         torch.cat(tokens, dim=2).unflatten(0, (len(views), -1)).transpose(0, 1),
         torch.cat([rates, read_rates[None]]).median(0).values,
-        torch.from_numpy(shake(flat_steps.numpy(), guess.focals.numpy())),
+        torch.from_numpy(shakes.min(axis=0)),  # each account adds a jitter of its own
     )
 
 
