@@ -26,8 +26,13 @@ Shot = list[tuple[Segment, Segment]]  # each second as it was labelled, and as i
 
 def true_seconds(script: Script) -> Iterator[Segment]:
     for second, (mask, steps) in enumerate(zip(script.masks, script.steps, strict=True)):
-        labels, tremor = tuple(compress(PRIMITIVES, mask)), float(shake(steps, np.array(script.focal)))
-        yield Segment(0, second, second + 1, labels, {}, labelled_rates(labels, steps.sum(axis=0).tolist()), tremor)
+        labels, tremor = (
+            tuple(compress(PRIMITIVES, mask)),
+            float(shake(steps, np.arange(len(steps) + 1), np.array(script.focal))),
+        )
+        yield Segment(
+            0, second, second + 1, labels, {}, labelled_rates(labels, steps.sum(axis=0).tolist()), tremor
+        )
 
 
 def report(name: str, shots: list[Shot]) -> None:

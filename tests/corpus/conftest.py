@@ -1,9 +1,11 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import av
@@ -142,10 +144,15 @@ def label(monkeypatch):
 def start():
     """The installed command, as a process of its own."""
     started = []
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits "ignore"
 
     def run(*arguments):
         command = [Path(sys.executable).with_name("camcue"), *arguments]
-        started.append(subprocess.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0))
+        started.append(
+            subprocess.Popen(
+                command, stderr=subprocess.PIPE, text=True, process_group=0, preexec_fn=heed_ctrl_c
+            )
+        )
         return started[-1]
 
     yield run

@@ -48,7 +48,8 @@ def test_ray_gives_the_rows_of_a_local_run_though_a_worker_is_killed(
     actors[0].kill()
     for name in "abcd":
         faults.release(name)
-    assert run.communicate()[1] == "camcue: e.mp4 is not a video, or is too damaged to open.\n"
+    said = [line for line in run.communicate()[1].splitlines() if line.startswith("camcue")]  # Ray logs too
+    assert said == ["camcue: e.mp4 is not a video, or is too damaged to open."]
     assert faults.opened().count(faults.opened()[0]) == 2
 
     assert run.returncode == label(manifest, "-o", "local.jsonl") == 1

@@ -1,8 +1,8 @@
 from dataclasses import replace
 from functools import cache
 
+import av
 import cv2
-import imageio.v3 as iio
 import numpy as np
 import pytest
 
@@ -180,7 +180,8 @@ def test_examples_follow_their_scripts(name):
 def test_a_clip_holds_its_shots_in_turn(tmp_path):
     shots = [(1, [(("static",), 1)]), (4, [(("pan_left",), 0.5)])]
     write_clip(tmp_path / "clip.mp4", shots, (96, 54), fps=8)
-    frames = iio.imread(tmp_path / "clip.mp4", plugin="pyav").astype(int)
+    with av.open(tmp_path / "clip.mp4") as container:
+        frames = np.array([frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)], int)
     assert frames.shape == (12, 54, 96, 3)
     assert np.flatnonzero(np.abs(np.diff(frames, axis=0)).mean(axis=(1, 2, 3)) > 30).tolist() == [7]
 

@@ -1,4 +1,4 @@
-from collections import defaultdict
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -51,8 +51,8 @@ def test_names_stay_text():
 
 
 def test_vggt_and_unknown_seconds_are_named(tmp_path):
-    segments = (*shot(), Segment(1, 2, 3, ("arc_cw", "crane_up"), defaultdict(lambda: 0.75)))
-    timeline = Timeline("片" * 200 + ".mp4", "vggt", segments)
+    segments = (*shot(), Segment(1, 2, 3, ("arc_cw", "crane_up"), {"arc_cw": 0.75, "crane_up": 0.75}))
+    timeline = Timeline("片" * 200 + ".mp4", "vggt", segments, Fraction(24))
     html = render("tracks", timeline, write_downloads(timeline, tmp_path / "clip.mp4", tmp_path))
     assert "VGGT (non-commercial" in html and "unknown" in html and "confidence 75%" in html
 

@@ -25,15 +25,17 @@ def noise(side_px):
     return np.random.default_rng(0).integers(256, size=(8, side_px, side_px, 3), dtype=np.uint8)
 
 
-def assert_alike(features, states):
+def assert_alike(features, states, arrange=torch.flatten):
     """As far as 16 bits allow; unrelated tokens differ by about 1."""
     expected = functional.layer_norm(states.float(), states.shape[-1:])
-    assert (features.flatten() - expected.flatten()).abs().mean() < 0.02
+    assert (arrange(features) - arrange(expected)).abs().mean() < 0.02
 
 
 def test_smolvlm_features_are_the_whole_models(smol):
     frames, tower = noise(64), Tower(str(smol), 64, [1, 0])
-    processor = hf.SmolVLMImageProcessor(do_image_splitting=False, do_resize=False, do_pad=False)
+    processor = hf.SmolVLMImageProcessor(
+        do_image_splitting=False, do_resize=False, max_image_size={"longest_edge": 64}
+    )
     pixels = processor(list(frames), return_tensors="pt").pixel_values.flatten(0, 1)
     whole = hf.SmolVLMForConditionalGeneration.from_pretrained(smol).model.vision_model
     for features, states in zip(
@@ -51,7 +53,7 @@ def test_qwen_features_are_the_whole_models_and_lie_where_their_patches_do(qwen)
     marked = frames.copy()
     marked[4, 9 * 14 : 10 * 14, 3 * 14 : 4 * 14] = 255
     ((plain, changed),) = tower([frames, marked])
-    assert_alike(plain.flatten(0, 2).sort(0).values, functional.layer_norm(states[1], [32]).sort(0).values)
+    assert_alike(plain, states[1], lambda tokens: tokens.reshape(-1, 32).sort(0).values)  # in any order
     change = (changed - plain).float().norm(dim=-1)
     assert np.unravel_index(change.argmax(), change.shape) == (2, 9, 3)
 

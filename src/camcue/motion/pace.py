@@ -13,15 +13,16 @@ _AXIS_OF = {name: axis for axis, names in AXES.items() for name in names} | dict
 _ROLL_REACH = 0.3  # how far a typical point lies from the picture's centre, in long sides
 
 
-def shake(steps: np.ndarray, focals: np.ndarray) -> np.ndarray:
-    """The picture's RMS tremor (...,) in long sides, from `steps` (..., S, 7) behind lenses (...,).
+def shake(steps: np.ndarray, times_s: np.ndarray, focals: np.ndarray) -> np.ndarray:
+    """The picture's RMS tremor (...,) in long sides, from `steps` (..., S, 7) between `times_s` (..., S + 1).
 
     A machine that speeds up, stops or changes course strays from a constant rate along one direction,
     and a hand along all. So the direction with the most straying is left out.
     """
     reach = np.stack([focals, focals, np.full_like(focals, _ROLL_REACH)], axis=-1)
     turns = steps[..., :3] * reach[..., None, :]
-    strays = (turns - turns.mean(axis=-2, keepdims=True)).cumsum(axis=-2)
+    shares = np.diff(times_s) / np.ptp(times_s, axis=-1, keepdims=True).clip(min=1e-6)
+    strays = (turns - shares[..., None] * turns.sum(axis=-2, keepdims=True)).cumsum(axis=-2)
     sizes = np.linalg.svd(strays - strays.mean(axis=-2, keepdims=True), compute_uv=False)
     return np.linalg.norm(sizes[..., 1:], axis=-1) / np.sqrt(steps.shape[-2])
 

@@ -98,7 +98,7 @@ def _segments(path: CameraPath, depth: float) -> tuple[Segment, ...]:
     seconds = take(path, indices[known])
     steps = seconds.steps(depth)
     speeds = steps.sum(axis=1) / np.ptp(seconds.times_s, axis=1, keepdims=True)
-    shakes = shake(steps, seconds.focals.mean(axis=1))
+    shakes = shake(steps, seconds.times_s, seconds.focals.mean(axis=1))
     measured = zip(label_sets(seconds, depth), speeds.tolist(), shakes.tolist(), strict=True)
     segments = []
     for k, is_known in enumerate(known):

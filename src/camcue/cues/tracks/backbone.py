@@ -14,6 +14,7 @@ from camcue.cues.tracks.fusion import fuse
 from camcue.cues.tracks.reader import TrackReader
 from camcue.cues.tracks.tracker import FRAMES, LONG_SIDE_PX, track
 from camcue.errors import ModelError
+from camcue.motion.pace import shake
 from camcue.video.segments import Sampling, Window
 
 _MIN_TRACKS = 6
@@ -34,8 +35,10 @@ class TracksBackbone:
 
     def __call__(self, windows: Sequence[Window]) -> Cues:
         flow = measure_flow(windows)
-        tokens, rates, shake = fuse(self._reader, flow, self._views)
-        return Cues(tokens[:, 0], rates, has_tracks(flow, windows), shake, tokens)
+        tokens, rates, steps, focals = fuse(self._reader, flow, self._views)
+        times_s = np.stack([window.times_s for window in windows])
+        shakes = shake(steps.numpy(), times_s, focals.numpy()).min(axis=0)  # each account adds its own jitter
+        return Cues(tokens[:, 0], rates, has_tracks(flow, windows), torch.from_numpy(shakes), tokens)
 
 
 def measure_flow(windows: Sequence[Window]) -> Flow:

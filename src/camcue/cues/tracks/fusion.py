@@ -16,7 +16,6 @@ from camcue.cues.steps import RATE_UNIT, squash, step_tokens
 from camcue.cues.tracks.flow import PIXEL, Flow, fit_flat, squared, typical_length, weighted_mean
 from camcue.cues.tracks.reader import Reading, TrackReader, describe_tracks
 from camcue.cues.tracks.solver import Guess, Solution, adjust
-from camcue.motion.pace import shake
 from camcue.motion.rules import DOLLY, PAN, ROLL, TILT, TRUCK, ZOOM
 from camcue.motion.vocabulary import AXES, PRIMITIVES
 
@@ -26,7 +25,8 @@ _ZOOMS = [PRIMITIVES.index(name) for name in AXES["zoom"]]
 class Fused(NamedTuple):
     tokens: Tensor  # (B, V, S, C)
     rates: Tensor  # (B, 7) the best estimate
-    shake: Tensor  # (B,)
+    steps: Tensor  # (2, B, S, 7) by the full solution, and by its rival
+    focals: Tensor  # (2, B)
 
 
 @torch.inference_mode()
@@ -72,11 +72,12 @@ def fuse(reader: TrackReader, flow: Flow, views: Sequence[View]) -> Fused:
     ]
     read_rates = reading.squashed_rates.abs().mul(2).expm1().copysign(reading.squashed_rates) * RATE_UNIT
     steps, focals = torch.stack([solved.steps, flat_steps]), torch.stack([solved.focals, guess.focals])
-    shakes, rates = shake(steps.numpy(), focals.numpy()), steps.sum(2) / flow.span_s[:, None]
+    rates = steps.sum(2) / flow.span_s[:, None]
     return Fused(
         torch.cat(tokens, dim=2).unflatten(0, (len(views), -1)).transpose(0, 1),
         torch.cat([rates, read_rates[None]]).median(0).values,
-        torch.from_numpy(shakes.min(axis=0)),  # each account adds a jitter of its own
+        steps,
+        focals,
     )
 
 

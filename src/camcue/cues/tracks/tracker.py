@@ -122,5 +122,6 @@ def _match(before: np.ndarray, after: np.ndarray, points: np.ndarray, guess: np.
 def _contrast(frame: np.ndarray, points: np.ndarray) -> np.ndarray:
     """The standard deviation of the patch about each point, less its slope, from every third pixel."""
     centres = points.round().astype(int) @ [1, frame.shape[1]]
+    frame = cv2.blur(frame, (2, 2))  # as a window of even size sees it, between its pixels
     patches = frame.take(centres[:, None] + _PATCH_XY @ [1, frame.shape[1]], mode="clip")
     return (patches - patches @ _PATCH_XY @ _PATCH_XY.T / np.sum(_PATCH_XY[:, 0] ** 2)).std(axis=1)
