@@ -17,7 +17,8 @@ _MAX_MISMATCH = 0.75  # of a patch's own contrast; unrelated noise scores about 
 _APART_PX = 6  # of a new track from any other
 _PATCH_XY = np.mgrid[-6:7:3, -6:7:3].reshape(2, -1).T
 _LUCAS_KANADE: dict[str, Any] = {
-    "winSize": (16, 12),  # OpenCV takes 8 pixels of a row at once, so this is twice as fast as 13 x 13
+    # OpenCV takes 8 pixels of a row at once. A larger window blurs parallax, so a dolly seems to zoom.
+    "winSize": (8, 8),
     "criteria": (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.02),
     "flags": cv2.OPTFLOW_USE_INITIAL_FLOW,
     "minEigThreshold": 1e-5,
@@ -107,7 +108,7 @@ def _even_light(frame: np.ndarray) -> np.ndarray:
 
 def _match(before: np.ndarray, after: np.ndarray, points: np.ndarray, guess: np.ndarray) -> np.ndarray:
     found, ok, mismatch = cv2.calcOpticalFlowPyrLK(
-        before, after, points, guess.copy(), maxLevel=3, **_LUCAS_KANADE
+        before, after, points, guess.copy(), maxLevel=4, **_LUCAS_KANADE
     )
     back, _, _ = cv2.calcOpticalFlowPyrLK(after, before, found, points.copy(), maxLevel=1, **_LUCAS_KANADE)
     limit_px = np.array(before.shape[::-1]) - 3
