@@ -55,7 +55,7 @@ def test_qwen_features_are_the_whole_models_and_lie_where_their_patches_do(qwen)
     ((plain, changed),) = tower([frames, marked])
     assert_alike(plain, states[1], lambda tokens: tokens.reshape(-1, 32).sort(0).values)  # in any order
     change = (changed - plain).float().norm(dim=-1)
-    assert np.unravel_index(change.argmax(), change.shape) == (2, 9, 3)
+    assert np.unravel_index(int(change.argmax()), change.shape) == (2, 9, 3)
 
 
 def test_the_default_blocks_end_each_quarter(smol):

@@ -21,10 +21,12 @@ def cardinality_loss(probabilities: Tensor) -> Tensor:
     return functional.mse_loss(count, count.detach().clamp(1, MAX_LABELS))
 
 
-def constrained_loss(logits: Tensor, targets: Tensor, primitives: tuple[str, ...]) -> Tensor:
-    """The paper's loss: binary cross-entropy summed over primitives, plus both penalties at weight 1."""
-    probabilities = logits.sigmoid()
+def label_loss(logits: Tensor, targets: Tensor, primitives: tuple[str, ...], constraints: bool) -> Tensor:
+    """Binary cross-entropy summed over primitives. With `constraints`, also the paper's two penalties."""
     fit = functional.binary_cross_entropy_with_logits(logits, targets) * len(primitives)
+    if not constraints:
+        return fit
+    probabilities = logits.sigmoid()
     return fit + incompatibility_loss(probabilities, primitives) + cardinality_loss(probabilities)
 
 

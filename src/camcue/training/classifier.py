@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
+from camcue.classifier.constraints import label_loss
 from camcue.classifier.context import neighbours
 from camcue.classifier.model import ClassifierConfig, MotionClassifier
 from camcue.classifier.views import VIEWS
@@ -40,9 +40,8 @@ def cache_tokens(make_shard: Callable[[int], Shard], shards: int, folder: Path) 
 
 
 def train_classifier(
-    config: ClassifierConfig, examples: Shard, folder: Path, steps: int, seed: int
+    config: ClassifierConfig, examples: Shard, folder: Path, steps: int, seed: int, constraints: bool = False
 ) -> MotionClassifier:
-    """The loss is the plain cross-entropy, since the paper's penalties would skew the scores."""
     tokens, labels, starts = examples
     torch.manual_seed(seed)
     device = processes().device
@@ -61,7 +60,7 @@ def train_classifier(
         with mixed_precision():
             logits = model(tokens[rows, views].to(device).float(), around.to(device).float())
         wanted = targets[rows, views].to(device).float()
-        return functional.binary_cross_entropy_with_logits(logits.float(), wanted) * len(config.primitives)
+        return label_loss(logits.float(), wanted, config.primitives, constraints)
 
     fit(model, loss_at, Schedule(steps, learning_rate=2e-3, weight_decay=0.1), folder / "classifier.pt")
     return model.cpu()

@@ -33,12 +33,13 @@ class Recipe:
     reader_steps: int
     shards: int
     classifier_steps: int
+    constraints: bool  # the paper's penalties in the loss, which skew the scores
     seed: int = 0
 
 
 RECIPES = {
-    "tracks": Recipe("tracks", reader_steps=17_000, shards=900, classifier_steps=8000),
-    "vggt": Recipe("vggt-poses", reader_steps=0, shards=2000, classifier_steps=4000),
+    "tracks": Recipe("tracks", reader_steps=17_000, shards=900, classifier_steps=8000, constraints=False),
+    "vggt": Recipe("vggt-poses", reader_steps=0, shards=2000, classifier_steps=4000, constraints=True),
 }
 
 
@@ -64,7 +65,9 @@ def train(recipe: Recipe, folder: Path) -> MotionClassifier:
 
     examples = cache_tokens(make_shard, recipe.shards, folder / "tokens")
     config = replace(config, token_width=examples.tokens.shape[3])
-    model = train_classifier(config, examples, folder, recipe.classifier_steps, recipe.seed)
+    model = train_classifier(
+        config, examples, folder, recipe.classifier_steps, recipe.seed, recipe.constraints
+    )
     model.backbone_weights = backbone_weights
     if processes().is_main_process:
         model.save_pretrained(folder)

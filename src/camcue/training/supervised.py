@@ -4,9 +4,8 @@ from pathlib import Path
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
-from camcue.classifier.constraints import constrained_loss
+from camcue.classifier.constraints import label_loss
 from camcue.training.features import Rows, Split
 from camcue.training.loop import Fitting, fit_epochs
 from camcue.training.processes import mixed_precision, processes
@@ -28,9 +27,7 @@ def learn_labels(
 
     def loss_of(rows: Tensor) -> Tensor:
         logits, labels = forward(model, inputs[rows]), split.labels[rows].to(device)
-        if constraints:
-            return constrained_loss(logits, labels, primitives)
-        return functional.binary_cross_entropy_with_logits(logits, labels) * len(primitives)
+        return label_loss(logits, labels, primitives, constraints)
 
     return fit_epochs(model, loss_of, len(inputs), fitting, state_file)
 

@@ -15,7 +15,7 @@ _CLEAR_CORNER = 1e-4  # stronger than what compression leaves on a blank wall
 _MAX_ROUND_TRIP_PX = 0.7
 _MAX_MISMATCH = 0.75  # of a patch's own contrast; unrelated noise scores about 1
 _APART_PX = 6  # of a new track from any other
-_PATCH_XY = np.mgrid[-6:7:3, -6:7:3].reshape(2, -1).T
+_PATCH_XY = np.mgrid[-3:4:2, -3:4:2].reshape(2, -1).T
 _LUCAS_KANADE: dict[str, Any] = {
     # OpenCV takes 8 pixels of a row at once. A larger window blurs parallax, so a dolly seems to zoom.
     "winSize": (8, 8),
@@ -121,7 +121,7 @@ def _match(before: np.ndarray, after: np.ndarray, points: np.ndarray, guess: np.
 
 
 def _contrast(frame: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """The standard deviation of the patch about each point, less its slope, from every third pixel."""
+    """The standard deviation of the patch about each point, less its slope, from every second pixel."""
     centres = points.round().astype(int) @ [1, frame.shape[1]]
     frame = cv2.blur(frame, (2, 2))  # as a window of even size sees it, between its pixels
     patches = frame.take(centres[:, None] + _PATCH_XY @ [1, frame.shape[1]], mode="clip")
