@@ -1,5 +1,6 @@
 import json
 import os
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -153,6 +154,18 @@ def test_describe_as_json(clip, capsys):
     assert "Per-second camera motion: [static, pan-left]" in result["prompts"]["injected"]
     injected = result["descriptions"]["injected"]
     assert injected.index("pans left") < injected.index("tilts up")
+
+
+def test_without_a_hub_a_missing_model_is_one_sentence(clip, tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}", "HF_HUB_CACHE": str(tmp_path)}
+        done = subprocess.run(
+            [CAMCUE, "describe", clip], env=os.environ | hub, capture_output=True, text=True
+        )
+    (line,) = done.stderr.splitlines()
+    assert "no such model with safetensors weights is on this machine or could be downloaded" in line
+    assert (done.returncode, "pan left" in done.stdout) == (1, True)
 
 
 def test_real_footage(shared, tmp_path):

@@ -8,6 +8,7 @@ from transformers import PreTrainedModel
 from transformers.utils import cached_file, find_adapter_config_file, is_peft_available
 
 from camcue.errors import ModelError
+from camcue.language.offline import offline
 
 if TYPE_CHECKING:
     from peft import LoraConfig
@@ -17,7 +18,7 @@ ADAPTER_FILES = ADAPTER_CONFIG, _WEIGHTS = "adapter_config.json", "adapter_model
 
 def read_adapter(name: str) -> "LoraConfig | None":
     """The config of the adapter at a Hub id or folder, which names its base. None for a whole model."""
-    if not (file := find_adapter_config_file(name)):
+    if not (file := find_adapter_config_file(name, local_files_only=offline(name))):
         return None
     require_peft()
     from peft import LoraConfig, PeftConfig
@@ -35,7 +36,7 @@ def apply_adapter(network: PreTrainedModel, name: str, config: "LoraConfig") -> 
     """In place. It is not merged, since a small update is lost when it is added to 16-bit weights."""
     from peft import get_peft_model, get_peft_model_state_dict, set_peft_model_state_dict
 
-    weights = load_file(cast(str, cached_file(name, _WEIGHTS)))
+    weights = load_file(cast(str, cached_file(name, _WEIGHTS, local_files_only=offline(name))))
     adapted = get_peft_model(network, config)
     wanted = get_peft_model_state_dict(adapted, save_embedding_layers=False)
     if weights.keys() != wanted.keys():  # peft would only warn

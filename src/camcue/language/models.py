@@ -21,6 +21,7 @@ from camcue.errors import ModelError
 from camcue.language.adapters import apply_adapter, read_adapter
 from camcue.language.contract import Chat, VideoLLM
 from camcue.language.local import LocalModel
+from camcue.language.offline import offline
 from camcue.language.server import ServerModel
 from camcue.language.text import TextModel
 from camcue.precision import fastest_dtype
@@ -46,11 +47,11 @@ def load_chat(name: str | None = None, server: str | None = None) -> Chat:
     if name and not server:
         with plain_errors(name, "a language model"):
             sees = read_adapter(name) or (
-                type(AutoConfig.from_pretrained(name, trust_remote_code=False))
+                type(AutoConfig.from_pretrained(name, **_options(name)))
                 in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
             )
             if not sees:
-                tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+                tokenizer = AutoTokenizer.from_pretrained(name, **_options(name))
                 return TextModel(name, _network(AutoModelForCausalLM, name), tokenizer)
     return load_model(name, server)
 
@@ -65,7 +66,7 @@ def load_pretrained(name: str, revision: str | None = None) -> tuple[PreTrainedM
             network, processor = load_pretrained(base, adapter.revision)
             apply_adapter(network, name, adapter)
             return network, processor
-        processor = AutoProcessor.from_pretrained(name, revision=revision or "main", trust_remote_code=False)
+        processor = AutoProcessor.from_pretrained(name, **_options(name, revision))
         return _network(AutoModelForImageTextToText, name, revision), processor
 
 
@@ -91,15 +92,14 @@ def plain_errors(name: str, kind: str = "a VideoLLM") -> Iterator[None]:
         raise ModelError(f"Cannot load {name}: transformers cannot run it as {kind}.") from error
 
 
+def _options(name: str, revision: str | None = None) -> dict[str, Any]:
+    return {"revision": revision or "main", "trust_remote_code": False, "local_files_only": offline(name)}
+
+
 def _network(auto_class: Any, name: str, revision: str | None = None) -> PreTrainedModel:
     device, dtype = placement()
     network, report = auto_class.from_pretrained(
-        name,
-        revision=revision or "main",
-        dtype=dtype,
-        use_safetensors=True,
-        trust_remote_code=False,
-        output_loading_info=True,
+        name, dtype=dtype, use_safetensors=True, output_loading_info=True, **_options(name, revision)
     )
     if report["missing_keys"]:  # transformers would leave them random
         raise ModelError(f"Cannot load {name}: its checkpoint lacks some of the weights.")

@@ -7,6 +7,7 @@ from transformers.utils import CONFIG_NAME, cached_file
 
 from camcue.language.adapters import ADAPTER_CONFIG, ADAPTER_FILES, read_adapter
 from camcue.language.models import placement, plain_errors
+from camcue.language.offline import offline
 from camcue.language.server import public_url
 from camcue.storage import files_sha256
 
@@ -30,7 +31,8 @@ def _revision(name: str, is_adapter: bool) -> str:
     """A Hub model's commit, or a digest of a folder's."""
     folder = Path(name)
     if not folder.is_dir():
-        return Path(cast(str, cached_file(name, ADAPTER_CONFIG if is_adapter else CONFIG_NAME))).parent.name
+        config = ADAPTER_CONFIG if is_adapter else CONFIG_NAME
+        return Path(cast(str, cached_file(name, config, local_files_only=offline(name)))).parent.name
     if is_adapter:
         return files_sha256(folder / file for file in ADAPTER_FILES)
     return files_sha256(sorted(file for file in folder.iterdir() if file.suffix in _MODEL_FILES))
