@@ -83,7 +83,7 @@ def codecs(args: argparse.Namespace) -> Table:
 def cores(args: argparse.Namespace) -> Table:
     sources = {
         "400 clips of 5 s, 480p": copies(video(args.folder, "480p", "H.264", 5), 400),
-        "one clip of 10 minutes, 1080p": video(args.folder, "1080p", "H.264", 600),
+        "one clip of 8 minutes, 1080p": video(args.folder, "1080p", "H.264", 480),
         "one clip of 12 minutes, 480p": video(args.folder, "480p", "H.264", 720),
     }
     rows = []
@@ -154,7 +154,7 @@ def demo(args: argparse.Namespace) -> Table:
 
     clips = [
         video(args.folder, *shape)
-        for shape in (("480p", "H.264", 2), ("1080p", "H.264", 60), ("4K", "HEVC", 9))
+        for shape in (("480p", "H.264", 2), ("1080p", "H.264", 20), ("4K", "HEVC", 9))
     ]
     rows = []
     with (

@@ -30,8 +30,17 @@ def serve(settings: Settings, scratch: str) -> None:
             _leave(scratch)
 
     try:
-        from camcue.corpus.attempts import WatchedLabeller  # only now, since torch takes seconds
+        # Only now, since torch takes seconds.
+        import cv2
+        import torch
 
+        from camcue.corpus.attempts import WatchedLabeller
+
+        if (
+            settings.backbone == "tracks"
+        ):  # its arrays are small, and idle threads spin on the decoder's cores
+            torch.set_num_threads(1)
+            cv2.setNumThreads(1)
         labeller = WatchedLabeller(settings, say)
         say(labeller.fingerprint)
         while True:

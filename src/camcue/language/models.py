@@ -97,9 +97,10 @@ def _options(name: str, revision: str | None = None) -> dict[str, Any]:
 
 
 def _network(auto_class: Any, name: str, revision: str | None = None) -> PreTrainedModel:
-    device, dtype = placement()
+    (device, dtype), options = placement(), _options(name, revision)
+    options["adapter_kwargs"] = {"local_files_only": options["local_files_only"]}  # it is not passed on
     network, report = auto_class.from_pretrained(
-        name, dtype=dtype, use_safetensors=True, output_loading_info=True, **_options(name, revision)
+        name, dtype=dtype, use_safetensors=True, output_loading_info=True, **options
     )
     if report["missing_keys"]:  # transformers would leave them random
         raise ModelError(f"Cannot load {name}: its checkpoint lacks some of the weights.")

@@ -71,9 +71,9 @@ def _nominal_rate(stream: av.VideoStream) -> Fraction:
 
 
 def _decoder_threads() -> int:
-    """One in a pool's worker. Otherwise two a core, so that some have work while Python is busy."""
+    """One in a pool's worker. Otherwise four a core, so that some have work while Python is busy."""
     cores = 1 if os.environ.get("OMP_NUM_THREADS") == "1" else cv2.getNumberOfCPUs()
-    return 1 if cores == 1 else min(2 * cores, _MAX_THREADS)
+    return 1 if cores == 1 else min(4 * cores, _MAX_THREADS)
 
 
 class Source:
