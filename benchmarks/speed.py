@@ -114,7 +114,7 @@ def interfaces(args: argparse.Namespace) -> Table:
     rows = (args.folder / "clips.jsonl").read_text()
     results.write_text("".join(rows.replace(".mp4", f"-{copy}.mp4") for copy in range(200)))
     parse = _python(f"import json\nfor line in open({str(results)!r}): json.loads(line)")
-    paths = f"import camcue, datasets, glob; paths = glob.glob({str(clips / '*')!r})"
+    paths = f"import camcue, datasets, glob; datasets.disable_progress_bars(); paths = glob.glob({str(clips / '*')!r})"
     render = (
         "from camcue.data.examples import scripted_path; from camcue.data.render import make_scene, render\n"
         "path = scripted_path([(('arc_cw',), 1)], 7)\n"
@@ -131,7 +131,7 @@ def interfaces(args: argparse.Namespace) -> Table:
             _python(f"{paths}; list(map(camcue.label, paths))"),
         ),
         ("`camcue search`, 100,000 rows", "parsing their JSON"): (
-            [CAMCUE, "search", "dolly_in", results],
+            [CAMCUE, "search", "arc_cw", results],
             parse,
         ),
         ("`camcue summary`, the same", "the same"): ([CAMCUE, "summary", results], parse),
