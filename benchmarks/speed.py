@@ -114,7 +114,8 @@ def interfaces(args: argparse.Namespace) -> Table:
     rows = (args.folder / "clips.jsonl").read_text()
     results.write_text("".join(rows.replace(".mp4", f"-{copy}.mp4") for copy in range(200)))
     parse = _python(f"import json\nfor line in open({str(results)!r}): json.loads(line)")
-    paths = f"import camcue, datasets, glob; datasets.disable_progress_bars(); paths = glob.glob({str(clips / '*')!r})"
+    paths = f"import camcue, datasets, glob; paths = glob.glob({str(clips / '*')!r})"
+    paths += "; datasets.disable_progress_bars()"
     render = (
         "from camcue.data.examples import scripted_path; from camcue.data.render import make_scene, render\n"
         "path = scripted_path([(('arc_cw',), 1)], 7)\n"
@@ -181,6 +182,7 @@ def demo(args: argparse.Namespace) -> Table:
             client.close()
         finally:
             app.terminate()
+            app.communicate()
     header = ["Clip", "`camcue.label`", "Upload to timeline", "To the last word"]
     return Table("The demo's API, in seconds on 2 cores", header, rows)
 
