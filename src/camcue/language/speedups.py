@@ -1,4 +1,4 @@
-"""Two changes that make a transformers model decode a few tokens at a time faster, with the same results."""
+"""Two changes that make a transformers model decode a few tokens at a time faster."""
 
 from typing import Any
 
@@ -17,9 +17,10 @@ def speed_up(network: PreTrainedModel) -> None:
     AttentionMaskInterface.register(_ATTENTION, sdpa_mask)
     network.get_decoder().set_attn_implementation(_ATTENTION)
     if network.device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+        faster = _PackedLinear if network.dtype == torch.bfloat16 else _HalvedLinear
         for name, module in list(network.named_modules()):
             if type(module) is nn.Linear and ".lora_" not in name:  # peft reads an adapter's weights itself
-                network.set_submodule(name, _PackedLinear(module))
+                network.set_submodule(name, faster(module))
 
 
 class _PackedLinear(nn.Module):
@@ -32,6 +33,17 @@ class _PackedLinear(nn.Module):
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
         return torch.ops.mkldnn._linear_pointwise(x, self.weight, self.bias, "none", [], "")
+
+
+class _HalvedLinear(nn.Module):
+    """Computes in float32 from a float16 weight, since decoding mostly waits for the weights to be read."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self._packed = torch.ops.quantized.linear_prepack_fp16(linear.weight.detach(), linear.bias)
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        return torch.ops.quantized.linear_dynamic_fp16(x, self._packed)
 
 
 def _attend_by_group(
