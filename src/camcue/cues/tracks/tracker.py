@@ -16,6 +16,8 @@ _MAX_ROUND_TRIP_PX = 0.7
 _MAX_MISMATCH = 0.75  # of a patch's own contrast; unrelated noise scores about 1
 _APART_PX = 6  # of a new track from any other
 _PATCH_XY = np.mgrid[-3:4:2, -3:4:2].reshape(2, -1).T
+_PLANE = np.insert(_PATCH_XY, 0, 1, axis=1)
+_LESS_PLANE = np.eye(len(_PLANE)) - _PLANE @ np.linalg.pinv(_PLANE)
 _LUCAS_KANADE: dict[str, Any] = {
     # OpenCV takes 8 pixels of a row at once. A larger window blurs parallax, so a dolly seems to zoom.
     "winSize": (8, 8),
@@ -125,4 +127,5 @@ def _contrast(frame: np.ndarray, points: np.ndarray) -> np.ndarray:
     centres = points.round().astype(int) @ [1, frame.shape[1]]
     frame = cv2.blur(frame, (2, 2))  # as a window of even size sees it, between its pixels
     patches = frame.take(centres[:, None] + _PATCH_XY @ [1, frame.shape[1]], mode="clip")
-    return (patches - patches @ _PATCH_XY @ _PATCH_XY.T / np.sum(_PATCH_XY[:, 0] ** 2)).std(axis=1)
+    detail = patches @ _LESS_PLANE
+    return np.sqrt(np.vecdot(detail, detail) / len(_PATCH_XY))
