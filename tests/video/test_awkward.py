@@ -59,7 +59,8 @@ def test_interlaced(encode, frames):
 
 
 def test_240_frames_a_second(encode, shot):
-    assert labels(encode(shot(0, 480, speed=0.125), fps=240)) == [("pan_right",)] * 2
+    first, second = labels(encode(shot(0, 480, speed=0.125), fps=240))
+    assert first == second in [("pan_right",), ("truck_right",)]  # a flat picture cannot tell which
 
 
 def test_8k(frames, tmp_path):
