@@ -36,9 +36,8 @@ def serve(settings: Settings, scratch: str) -> None:
 
         from camcue.corpus.attempts import WatchedLabeller
 
-        if (
-            settings.backbone == "tracks"
-        ):  # its arrays are small, and idle threads spin on the decoder's cores
+        if settings.backbone == "tracks":
+            # Its arrays are small, and idle threads would spin on the decoder's cores.
             torch.set_num_threads(1)
             cv2.setNumThreads(1)
         labeller = WatchedLabeller(settings, say)

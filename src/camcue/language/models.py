@@ -46,13 +46,13 @@ def load_chat(name: str | None = None, server: str | None = None) -> Chat:
     """As `load_model`, for work that needs no video: the model may be one of text alone."""
     if name and not server:
         with plain_errors(name, "a language model"):
+            options = _options(name)
             sees = read_adapter(name) or (
-                type(AutoConfig.from_pretrained(name, **_options(name)))
-                in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+                type(AutoConfig.from_pretrained(name, **options)) in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
             )
             if not sees:
-                tokenizer = AutoTokenizer.from_pretrained(name, **_options(name))
-                return TextModel(name, _network(AutoModelForCausalLM, name), tokenizer)
+                tokenizer = AutoTokenizer.from_pretrained(name, **options)
+                return TextModel(name, _network(AutoModelForCausalLM, name, options), tokenizer)
     return load_model(name, server)
 
 
@@ -66,8 +66,9 @@ def load_pretrained(name: str, revision: str | None = None) -> tuple[PreTrainedM
             network, processor = load_pretrained(base, adapter.revision)
             apply_adapter(network, name, adapter)
             return network, processor
-        processor = AutoProcessor.from_pretrained(name, **_options(name, revision))
-        return _network(AutoModelForImageTextToText, name, revision), processor
+        options = _options(name, revision)
+        processor = AutoProcessor.from_pretrained(name, **options)
+        return _network(AutoModelForImageTextToText, name, options), processor
 
 
 def placement() -> tuple[str, torch.dtype]:
@@ -96,11 +97,11 @@ def _options(name: str, revision: str | None = None) -> dict[str, Any]:
     return {"revision": revision or "main", "trust_remote_code": False, "local_files_only": offline(name)}
 
 
-def _network(auto_class: Any, name: str, revision: str | None = None) -> PreTrainedModel:
-    (device, dtype), options = placement(), _options(name, revision)
-    options["adapter_kwargs"] = {"local_files_only": options["local_files_only"]}  # it is not passed on
+def _network(auto_class: Any, name: str, options: dict[str, Any]) -> PreTrainedModel:
+    device, dtype = placement()
+    passed_on = {"local_files_only": options["local_files_only"]}  # transformers would not do that itself
     network, report = auto_class.from_pretrained(
-        name, dtype=dtype, use_safetensors=True, output_loading_info=True, **options
+        name, dtype=dtype, use_safetensors=True, output_loading_info=True, adapter_kwargs=passed_on, **options
     )
     if report["missing_keys"]:  # transformers would leave them random
         raise ModelError(f"Cannot load {name}: its checkpoint lacks some of the weights.")
