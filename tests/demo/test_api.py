@@ -1,6 +1,7 @@
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import httpx
 import pytest
@@ -77,16 +78,46 @@ def test_links_are_not_fetched(client, puppet_demo):
 def test_other_files_cannot_be_listed_or_named(clips, puppet_demo):
     for path in (puppet_demo.folder, clips["left"]):
         assert httpx.get(f"{puppet_demo.url}gradio_api/file={path}").status_code == 403
-    named = {"path": str(clips["left"]), "meta": {"_type": "gradio.FileData"}}
-    call = f"{puppet_demo.url}gradio_api/call/describe"
-    event = httpx.post(call, json={"data": [named, "tracks", "on"]}).json()["event_id"]
-    assert httpx.get(f"{call}/{event}").text.startswith("event: error")
+    assert call(puppet_demo, clips["left"]).startswith("event: error")
+
+
+def upload(demo, clip):
+    return httpx.post(f"{demo.url}gradio_api/upload", files={"files": (clip.name, clip.read_bytes())})
+
+
+def call(demo, path):
+    address = f"{demo.url}gradio_api/call/describe"
+    named = {"path": str(path), "meta": {"_type": "gradio.FileData"}}
+    event = httpx.post(address, json={"data": [named, "tracks", "on"]}).json()["event_id"]
+    return httpx.get(f"{address}/{event}", timeout=60).text
+
+
+def test_requests_leave_nothing_on_disk(client, clips, puppet_demo, tmp_path):
+    before = set(puppet_demo.folder.iterdir())
+    (tmp_path / "notes.mp4").write_text("not a video")
+    assert describe(client, clips["left"])["timeline"]
+    assert describe(client, tmp_path / "notes.mp4")["problems"]
+    assert set(puppet_demo.folder.iterdir()) <= before
+
+
+def test_an_upload_past_the_limit_is_refused_and_not_kept(clips, puppet_demo, monkeypatch):
+    before = set(puppet_demo.folder.iterdir())
+    monkeypatch.setattr("camcue.demo.uploads.MAX_MEGABYTES", 0)
+    assert upload(puppet_demo, clips["left"]).status_code == 413
+    assert set(puppet_demo.folder.iterdir()) <= before
+
+
+def test_a_request_deletes_only_its_own_upload(clips, puppet_demo):
+    mine, theirs = (Path(upload(puppet_demo, clips["left"]).json()[0]) for _ in range(2))
+    roundabout = theirs.parent / ".." / ".." / mine.relative_to(puppet_demo.folder)
+    assert "pan_left" in call(puppet_demo, roundabout)
+    assert not mine.exists() and theirs.exists()
 
 
 def test_old_files_are_swept(client, clips, puppet_demo):
-    describe(client, clips["left"])
+    (unused,) = upload(puppet_demo, clips["left"]).json()
     sweep(puppet_demo.folder, before_s=time.time() - 60 * limits.KEEP_MINUTES)
-    assert list(puppet_demo.folder.rglob("left.mp4"))
+    assert Path(unused).exists()
     sweep(puppet_demo.folder, before_s=time.time() + 1)
     assert list(puppet_demo.folder.iterdir()) == []
     assert describe(client, clips["left"])["timeline"]

@@ -1,9 +1,12 @@
 import json
 import shutil
+import time
 
 import opentimelineio
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from camcue.demo.files import sweep
 
 PATIENCE_MS = 300_000  # a first run downloads the model
 
@@ -115,3 +118,31 @@ def test_text_stays_text_and_old_work_stops(page, puppet_demo, puppet, clips, mo
     expect(baseline).to_have_text("Still going.")
     page.close()
     assert puppet.stopped.acquire(timeout=60), "a closed tab must stop its text"
+
+
+def test_the_disk_holds_only_the_clip_on_the_page(page, puppet_demo, clips):
+    def soon_holds(*names):
+        deadline_s = time.monotonic() + 60
+        while sorted(file.name for file in puppet_demo.folder.rglob("*.*")) != sorted(names):
+            assert time.monotonic() < deadline_s, list(puppet_demo.folder.rglob("*"))
+            time.sleep(0.1)
+
+    sweep(puppet_demo.folder, before_s=time.time() + 1)
+    page.goto(puppet_demo.url)
+    for side in ("left", "right"):
+        drop(page, clips[side])
+        expect(page.locator(".span b").first).to_have_text(f"pan {side}")
+        expect(page.locator(".status")).to_contain_text("Done")
+        soon_holds(f"{side}.mp4", "preview.mp4")
+
+    sweep(puppet_demo.folder, before_s=time.time() + 1)
+    page.get_by_label("off", exact=True).check()
+    expect(page.locator(".problem")).to_contain_text("drop it again")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="CSV").click()
+    assert "pan_right" in download.value.path().read_text(encoding="utf-8")
+
+    drop(page, clips["left"])
+    soon_holds("left.mp4", "preview.mp4")
+    page.close()
+    soon_holds()

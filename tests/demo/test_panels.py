@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from camcue.demo.analysis import Analysis
-from camcue.demo.files import write_downloads
+from camcue.demo.files import Visit
 from camcue.demo.panels import changed_panels, render
 from camcue.demo.plot import SIZE_PX, plot_shot
 from camcue.motion.timeline import Segment, Timeline
@@ -50,10 +50,10 @@ def test_names_stay_text():
     assert "&lt;img src=x&gt;.mp4" in html and "&lt;b&gt; is empty." in html
 
 
-def test_vggt_and_unknown_seconds_are_named(tmp_path):
+def test_vggt_and_unknown_seconds_are_named():
     segments = (*shot(), Segment(1, 2, 3, ("arc_cw", "crane_up"), {"arc_cw": 0.75, "crane_up": 0.75}))
-    timeline = Timeline("片" * 200 + ".mp4", "vggt", segments, Fraction(24))
-    html = render("tracks", timeline, write_downloads(timeline, tmp_path / "clip.mp4", tmp_path))
+    timeline = Timeline("a.mp4", "vggt", segments, Fraction(24))
+    html = render("tracks", timeline, "a", {})
     assert "VGGT (non-commercial" in html and "unknown" in html and "confidence 75%" in html
 
 
@@ -62,7 +62,7 @@ def test_a_crash_does_not_leave_the_page_busy(tmp_path):
         yield Analysis("a.mp4", "Waiting for a GPU")
         raise RuntimeError("quota")
 
-    panels = changed_panels(snapshots(), tmp_path / "a.mp4", tmp_path)
+    panels = changed_panels(snapshots(), Visit(tmp_path / "a.mp4", tmp_path))
     assert "busy" in next(panels)["status"] and "busy" not in next(panels)["status"]
     with pytest.raises(RuntimeError):
         next(panels)

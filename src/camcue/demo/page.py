@@ -11,8 +11,9 @@ from fastapi import Depends
 
 from camcue.demo import limits
 from camcue.demo.analysis import Analysis, Analyst
-from camcue.demo.files import refuse_proxying, uploads_only
+from camcue.demo.files import Visit
 from camcue.demo.panels import changed_panels, render
+from camcue.demo.uploads import refuse_proxying, upload_route, uploads_only
 from camcue.video.decode import frames_at
 
 _HERE = Path(__file__).parent
@@ -27,6 +28,7 @@ _PICK_EXAMPLE = """element.addEventListener('click', ({ target }) => {
 });"""
 _MOTION, _WORDS = ("viewer", "path", "tracks"), ("credit", "columns", "prompts", "frames")
 _POSTER_PX = 320
+_DELETED = "The clip has been deleted from the server; drop it again."
 
 
 def launch(
@@ -46,7 +48,7 @@ def launch(
         server_port=port,
         prevent_thread_lock=True,
         max_file_size=f"{limits.MAX_MEGABYTES}mb",
-        app_kwargs={"dependencies": [Depends(refuse_proxying)]},
+        app_kwargs={"dependencies": [Depends(refuse_proxying)], "routes": [upload_route(folder)]},
         theme=theme,
         css_paths=_HERE / "style.css",
         js=(_HERE / "player.js").read_text(),
@@ -100,43 +102,51 @@ def _build(analyst: Analyst, folder: Path, examples: dict[str, Path], guidance: 
             panel("prompts")
             panel("frames")
 
-        clip = gr.State()  # a path, which stays on the server
+        visits: dict[str | None, Visit] = {}  # by page; a `gr.State` would outlive its page by an hour
         ticket = gr.State()  # a new value starts a run
         shown = [panels[name] for name in ("status", *_MOTION, *_WORDS)]
-        outputs = [clip, ticket, upload, *shown]
+        outputs = [ticket, upload, *shown]
 
         def restart(*stale: str) -> dict[Any, Any]:
             return {ticket: uuid4().hex} | {panels[name]: render(name) for name in stale}
 
-        def take_upload(file: str) -> dict[Any, Any]:
-            return {clip: Path(file), upload: None} | restart(*_MOTION, *_WORDS)  # ready for the next drop
+        def take_upload(file: str, request: gr.Request) -> dict[Any, Any]:
+            visits[request.session_hash] = Visit(Path(file), folder)
+            return {upload: None} | restart(*_MOTION, *_WORDS)  # ready for the next drop
 
-        def take_example(event: gr.EventData) -> dict[Any, Any]:
-            return {clip: examples[event.name]} | restart(*_MOTION, *_WORDS)
+        def take_example(event: gr.EventData, request: gr.Request) -> dict[Any, Any]:
+            visits[request.session_hash] = Visit(examples[event.name], folder)
+            return restart(*_MOTION, *_WORDS)
 
-        def take_setting(path: Path | None) -> dict[Any, Any]:
-            return restart(*_WORDS) if path else gr.skip()
+        def take_setting(last_ticket: str | None) -> dict[Any, Any]:
+            return restart(*_WORDS) if last_ticket else gr.skip()
 
-        def show(path: Path, backbone: str, guidance: str) -> Iterator[dict[Any, Any]]:
-            with closing(analyst(path, backbone, guidance == "on")) as snapshots:
-                for changed in changed_panels(snapshots, path, folder):
+        def leave(request: gr.Request) -> None:
+            visits.pop(request.session_hash, None)
+
+        def show(backbone: str, guidance: str, request: gr.Request) -> Iterator[dict[Any, Any]]:
+            if not (visit := visits.get(request.session_hash)) or not visit.clip.exists():
+                yield {panels["status"]: render("status", Analysis("", problems=(_DELETED,)))}
+                return
+            with closing(analyst(visit.clip, backbone, guidance == "on")) as snapshots:
+                for changed in changed_panels(snapshots, visit):
                     yield {panels[name]: html for name, html in changed.items()}
 
         def describe(clip: str, backbone: str, guidance: str) -> Iterator[dict[str, Any]]:
             """A clip's timeline and its three descriptions, streamed; the last output is the result."""
-            with closing(analyst(Path(clip), backbone, guidance == "on")) as snapshots:
+            visit = Visit(Path(clip), folder)
+            with closing(analyst(visit.clip, backbone, guidance == "on")) as snapshots:
                 yield from map(_as_json, snapshots)
 
         limited: dict[str, Any] = {"concurrency_id": "models", "concurrency_limit": limits.MAX_VISITORS}
         quiet: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
-        run = ticket.change(
-            show, [clip, backbone, guided], shown, trigger_mode="multiple", **limited, **quiet
-        )
+        run = ticket.change(show, [backbone, guided], shown, trigger_mode="multiple", **limited, **quiet)
         # The browser runs an event's listeners in order, so this cancels the old run and never the new.
         gr.on([upload.upload, picker.click, backbone.input, guided.input], None, cancels=[run], **quiet)
         upload.upload(take_upload, upload, outputs, **quiet)
         picker.click(take_example, None, outputs, **quiet)
-        gr.on([backbone.input, guided.input], take_setting, clip, outputs, **quiet)
+        gr.on([backbone.input, guided.input], take_setting, ticket, outputs, **quiet)
+        page.unload(leave)
         gr.Button(visible=False).click(
             describe, [upload, backbone, guided], gr.JSON(visible=False), **limited
         )

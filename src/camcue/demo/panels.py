@@ -5,22 +5,31 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import quote
 
 import imageio.v3 as iio
 import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from camcue.corpus.media import locate
 from camcue.demo import limits
 from camcue.demo.analysis import Analysis
-from camcue.demo.files import file_url, write_downloads
+from camcue.demo.files import Visit
 from camcue.demo.plot import SIZE_PX, plot_shot
 from camcue.language.faithfulness import Faithfulness, check
+from camcue.motion.exports import Sequencing, write_results
 from camcue.motion.timeline import Span, Timeline
 from camcue.video.decode import frames_at
-from camcue.video.write import write_preview
 
-_PREVIEW_PX, _STILL_PX = 854, 160
+_STILL_PX = 160
+_DOWNLOADS = {
+    ".jsonl": "application/jsonl",
+    ".csv": "text/csv",
+    ".vtt": "text/vtt",
+    ".otio": "application/otio",
+}
 
 Panels = dict[str, str]  # HTML by the name of its macro
 
@@ -29,9 +38,9 @@ def render(panel: str, *values: Any) -> str:
     return str(getattr(_environment.get_template("panels.html").module, panel)(*values))
 
 
-def changed_panels(snapshots: Iterator[Analysis], clip: Path, folder: Path) -> Iterator[Panels]:
+def changed_panels(snapshots: Iterator[Analysis], visit: Visit) -> Iterator[Panels]:
     """For each snapshot, the panels that it changes."""
-    now = Analysis(clip.name)
+    now = Analysis(visit.clip.name)
     try:
         for snapshot in snapshots:
             before, now = now, snapshot
@@ -43,29 +52,49 @@ def changed_panels(snapshots: Iterator[Analysis], clip: Path, folder: Path) -> I
                 changed["prompts"] = render("prompts", now.descriptions)
             yield changed
             if now.timeline and not before.timeline:
-                yield from _motion_panels(now.timeline, clip, folder)
+                yield from _motion_panels(now.timeline, visit)
     except Exception:  # such as a spent GPU quota; Gradio shows it, and the page must not look busy
         yield {"status": render("status", replace(now, activity="", problems=("The work was cut short.",)))}
         raise
 
 
-def _motion_panels(timeline: Timeline, clip: Path, folder: Path) -> Iterator[Panels]:
+def _motion_panels(timeline: Timeline, visit: Visit) -> Iterator[Panels]:
     """The timeline at once; then its pictures, which take another pass over the clip."""
-    downloads = write_downloads(timeline, clip, folder)
-    yield {"path": render("path", timeline), "tracks": render("tracks", timeline, downloads)}
-    preview = downloads[".vtt"].with_name("preview.mp4")
-    write_preview(clip, preview, _PREVIEW_PX)
+    downloads = dict(_downloads(timeline, visit.clip))
+    name = Path(timeline.video).stem[:50]  # within a name's 255 bytes in any script
+    yield {"path": render("path", timeline), "tracks": render("tracks", timeline, name, downloads)}
+    preview = visit.preview()
     stills, _ = frames_at(preview, [(segment.start + segment.end) / 2 for segment in timeline], _STILL_PX)
     yield {
         "viewer": render("viewer", preview, downloads[".vtt"]),
-        "tracks": render("tracks", timeline, downloads, stills),
+        "tracks": render("tracks", timeline, name, downloads, stills),
     }
+
+
+def _downloads(timeline: Timeline, clip: Path) -> Iterator[tuple[str, str]]:
+    """Each format's suffix and URL. They are part of the page, so they outlive the server's files."""
+    media = replace(locate(str(clip)), url=clip.name)  # the visitor's own copy, to be relinked by name
+    with TemporaryDirectory() as scratch:
+        for suffix, kind in _DOWNLOADS.items():
+            file = Path(scratch, f"timeline{suffix}")
+            write_results([timeline], file, sequencing=Sequencing(lambda _: media))
+            yield suffix, _data_url(kind, file.read_bytes())
 
 
 def _still(frame: np.ndarray) -> str:
     """An (H, W, 3) picture as a URL that holds it."""
-    jpeg = iio.imwrite("<bytes>", frame, plugin="pillow", extension=".jpg", quality=82)
-    return f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"
+    return _data_url(
+        "image/jpeg", iio.imwrite("<bytes>", frame, plugin="pillow", extension=".jpg", quality=82)
+    )
+
+
+def _data_url(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{b64encode(content).decode()}"
+
+
+def _file_url(path: Path) -> str:
+    """Where Gradio serves a file of its cache, relative to the page."""
+    return f"gradio_api/file={quote(path.as_posix())}"
 
 
 def _points(points_px: Iterable[Iterable[float]]) -> str:
@@ -94,5 +123,5 @@ _environment = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_environment.filters.update(still=_still, points=_points, lines=_lines, url=file_url)
+_environment.filters.update(still=_still, points=_points, lines=_lines, url=_file_url)
 _environment.globals.update(check=check, runs=_runs, plot_shot=plot_shot, limits=limits, SIZE_PX=SIZE_PX)
