@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 from camcue.cli.main import main
-from camcue.corpus import engines
+from camcue.corpus import team
 from camcue.corpus.attempts import WatchedLabeller
 
 # Python runs this as each worker starts. It stands in for files that break the decoder, which no file that
@@ -86,12 +86,14 @@ def faults(tmp_path, monkeypatch):
 def film():
     """Writes a small clip whose shots of that many frames each slide across a scene of their own."""
 
-    def write(path, shots=(12,), fps=12, seed=0, **tags):
+    def write(path, shots=(12,), fps=12, seed=0, x264="", **tags):
         rng = np.random.default_rng(seed)
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         with av.open(f"file:{path}", "w") as container:
             container.metadata.update(tags)
-            stream = container.add_stream("libx264", Fraction(fps), width=128, height=72)
+            stream = container.add_stream(
+                "libx264", Fraction(fps), {"x264-params": x264}, width=128, height=72
+            )
             for count in shots:
                 octaves = (rng.normal(size=(72 // n, (128 + count) // n, 3)) for n in (4, 12, 36))
                 scene = 128 + 35 * sum(cv2.resize(octave, (128 + count, 72)) for octave in octaves)
@@ -134,7 +136,7 @@ def label(monkeypatch):
     def run(*arguments):
         run.done = []
         with monkeypatch.context() as patch:
-            patch.setattr(engines, "Worker", Inline)
+            patch.setattr(team, "Worker", Inline)
             return main(["label", "--jobs", "1", *map(str, arguments)])
 
     return run

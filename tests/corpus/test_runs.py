@@ -12,7 +12,7 @@ import pytest
 import camcue
 from camcue.classifier.model import SHIPPED
 from camcue.cli.main import main
-from camcue.corpus import engines
+from camcue.corpus import engines, team
 from camcue.corpus.tasks import Outcome
 
 
@@ -180,7 +180,7 @@ def test_inputs_behind_urls(clips, label, rows_of):
     assert rows_of("listed.jsonl") == [row | {"manifest_video": "bin/b.mp4"} for row in rows[2:]]
 
 
-@pytest.mark.parametrize(("videos", "threads"), [(1, [None]), (2, [4, 4]), (4, [2] * 4)])
+@pytest.mark.parametrize(("videos", "threads"), [(1, [None] * 8), (2, [4] * 8), (3, [2] * 6)])
 def test_workers_share_out_the_cores(clips, monkeypatch, videos, threads):
     given = []
 
@@ -193,6 +193,6 @@ def test_workers_share_out_the_cores(clips, monkeypatch, videos, threads):
             return Outcome(task.source, "", error="x")
 
     monkeypatch.setattr(engines, "cores", lambda: 8)
-    monkeypatch.setattr(engines, "Worker", Noting)
+    monkeypatch.setattr(team, "Worker", Noting)
     main(["label", *clips[:videos]])
     assert given == threads

@@ -29,3 +29,20 @@ def test_a_cut_that_no_packet_foretells_keeps_its_frame(encode, shot, monkeypatc
     path = encode(frames, fps=30, setup=lambda stream: stream.codec_context.options.update(blind))
     first = next(window for window in read_windows(path, GREY) if window.shot)
     assert first.start_s == pytest.approx(cut / 30, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"), [("a.mp4", "libx264"), ("a.mkv", "libx264"), ("a.webm", "libvpx-vp9")]
+)
+def test_a_later_start_gives_the_same_windows(encode, shot, name, codec):
+    def often_keyed(stream):
+        stream.codec_context.gop_size = 25
+
+    frames = np.concatenate([shot(0, 37, size=(96, 64)), shot(1, 200, size=(96, 64))])
+    path = encode(frames, name, 30, codec, setup=often_keyed)
+    whole = list(read_windows(path, GREY))
+    assert [window.shot for window in whole[:2]] == [0, 1]
+    for first in (1, 4):  # at the cut, and within the shot after it
+        for ours, theirs in zip(read_windows(path, GREY, whole[first].start_s), whole[first:], strict=True):
+            assert (ours.shot, ours.start_s, ours.end_s) == (0, theirs.start_s, theirs.end_s)
+            np.testing.assert_array_equal(ours.frames, theirs.frames)

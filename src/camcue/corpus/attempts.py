@@ -1,21 +1,24 @@
 """Labelling one video inside a worker, with signs of life."""
 
-import os
+import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
 from safetensors.torch import save
 
 from camcue import storage
+from camcue.corpus.stretches import Stretch, until_in_step
 from camcue.corpus.tasks import Outcome, Settings, Task
 from camcue.cues.loading import vggt_record
-from camcue.errors import CamcueError, ModelError, VideoError
+from camcue.errors import CamcueError, ModelError
 from camcue.labelling import Labeller
-from camcue.video.header import read_header
-from camcue.video.segments import Window
+from camcue.motion.timeline import Timeline
+from camcue.video.segments import Window, read_windows
+from camcue.video.source import open_video
 
 _CODE = ("labelling.py", "classifier/*.py", "cues/**/*.py", "motion/*.py", "video/*.py")  # that shapes rows
 _REPORT_EVERY_S = 0.25
@@ -36,7 +39,8 @@ class WatchedLabeller(Labeller):
             if stamp in task.known:
                 return Outcome(task.source, self.fingerprint, stamp)
             with storage.local_copy(task.source, self._moved_on) as video:
-                return Outcome(task.source, self.fingerprint, stamp, self(video).rows())
+                timeline = self._stretch(video, Stretch(*task.stretch))
+            return Outcome(task.source, self.fingerprint, stamp, timeline.rows())
         except ModelError:
             raise
         except CamcueError as error:
@@ -47,13 +51,24 @@ class WatchedLabeller(Labeller):
                 task.source, self.fingerprint, error=f"{storage.name(task.source)} failed: {cause}"
             )
 
-    def read(self, video: str | os.PathLike[str]) -> Iterator[Window]:
+    def _stretch(self, video: Path, stretch: Stretch) -> Timeline:
+        """Its segments, labelled among their neighbours on both sides."""
+        context = self.classifier.config.context
+        from_s = max(0.0, round(stretch.start_s - context, 6))
+        windows = read_windows(video, self.backbone.sampling, from_s, stretch.cores)
+        with closing(windows):
+            wanted = until_in_step(self._watched(windows, video, from_s), stretch.end_s, context)
+            timeline = self.label_windows(str(video), wanted)
+        whole = timeline.segments[: len(timeline) - context * math.isfinite(stretch.end_s)]
+        return replace(timeline, segments=tuple(one for one in whole if one.start >= stretch.start_s))
+
+    def _watched(self, windows: Iterator[Window], video: Path, from_s: float) -> Iterator[Window]:
         duration_s = None
-        for window in super().read(video):
+        for window in windows:
             if duration_s is None and window.end_s > 30:  # a short clip is not worth opening again
-                with suppress(VideoError):
-                    duration_s = read_header(Path(video)).duration_s or 0
-            self._share = min(1, window.end_s / duration_s) if duration_s else 0
+                with open_video(video) as source:
+                    duration_s = source.header().duration_s or 0
+            self._share = min(1, (window.end_s - from_s) / duration_s) if duration_s else 0
             self._moved_on()
             yield window
 

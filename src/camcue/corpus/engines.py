@@ -11,6 +11,7 @@ from typing import Protocol
 
 from camcue.corpus.processes import cores
 from camcue.corpus.tasks import Outcome, Settings, Task
+from camcue.corpus.team import Team
 from camcue.corpus.worker import Worker
 from camcue.errors import CamcueError, ModelError
 
@@ -32,20 +33,22 @@ class LocalEngine:
     def __call__(
         self, tasks: Iterator[Task], count: int, on_progress: Callable[[float], None]
     ) -> Generator[Outcome, None, None]:
-        usual_jobs = cores() if self.settings.backbone == "tracks" else 1  # one of the others fills a GPU
-        jobs = min(count, self.jobs or usual_jobs)
-        threads = max(1, cores() // jobs) if jobs > 1 else None  # alone, a worker has every core
-        workers = [Worker(self.settings, threads) for _ in range(jobs)]
-        idle: LifoQueue[Worker] = LifoQueue()
-        for worker in workers:
-            idle.put(worker)
+        on_cpu = self.settings.backbone == "tracks"  # one worker of another backbone fills a GPU
+        most = self.jobs or (cores() if on_cpu else 1)
+        jobs = min(count, most)
+        threads = max(1, cores() // jobs) if jobs > 1 else None  # alone, a video has every core
+        size = min(most // jobs, threads or cores()) if on_cpu else 1
+        teams = [Team(self.settings, size, threads) for _ in range(jobs)]
+        idle: LifoQueue[Team] = LifoQueue()
+        for team in teams:
+            idle.put(team)
 
         def work(task: Task) -> Outcome:
-            worker = idle.get()
+            team = idle.get()
             try:
-                return worker(task)
+                return team(task)
             finally:
-                idle.put(worker)
+                idle.put(team)
 
         pool = ThreadPoolExecutor(jobs)
         pending: set[Future[Outcome]] = set()
@@ -54,11 +57,11 @@ class LocalEngine:
             while pending := pending | {pool.submit(work, t) for t in islice(tasks, 4 * jobs - len(pending))}:
                 done, pending = wait(pending, 1, FIRST_COMPLETED)
                 yield from (future.result() for future in done)
-                on_progress(sum(worker.share for worker in workers))
+                on_progress(sum(team.share for team in teams))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
-            for worker in workers:
-                worker.close()
+            for team in teams:
+                team.close()
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,12 @@ from camcue.motion.exports import Media
 @lru_cache(maxsize=1)  # a search's hits in one video come together
 def locate(video: str) -> Media:
     """Resolve links a clip only if its range lies within the file's own timecode."""
-    from camcue.video.header import read_header  # slow to load
+    from camcue.video.source import open_video  # slow to load
 
     url = storage.absolute(video)
     try:
-        header = read_header(url)
+        with open_video(url) as source:
+            header = source.header()
     except VideoError:  # remote, or moved since it was labelled
         return Media(url)
     return Media(url, header.timecode, header.duration_s)

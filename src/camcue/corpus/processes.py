@@ -3,7 +3,9 @@
 import multiprocessing
 import os
 import signal
+import sys
 from concurrent.futures import ProcessPoolExecutor
+from typing import Any
 
 
 def cores() -> int:
@@ -11,9 +13,16 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def thread_limits(threads: int) -> dict[str, str]:
+def _thread_limits(threads: int) -> dict[str, str]:
     """Environment variables that the libraries read when they load."""
     return dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), str(threads))
+
+
+def python_process(module: str, *arguments: str, threads: int | None) -> dict[str, Any]:
+    """What `subprocess` needs to run one of this camcue's modules, installed or not."""
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+    environment |= _thread_limits(threads) if threads else {}
+    return {"args": [sys.executable, "-P", "-m", module, *arguments], "env": environment}
 
 
 def worker_pool(jobs: int) -> ProcessPoolExecutor:
@@ -22,5 +31,5 @@ def worker_pool(jobs: int) -> ProcessPoolExecutor:
 
 
 def _start_worker() -> None:
-    os.environ.update(thread_limits(1))  # every core already has a process
+    os.environ.update(_thread_limits(1))  # every core already has a process
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, without a traceback

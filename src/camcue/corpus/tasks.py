@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from camcue.corpus.stretches import Stretch
 from camcue.cues import check_choice
 from camcue.motion.exports.records import Row
 
@@ -38,6 +39,7 @@ class Settings(Message):
 class Task(Message):
     source: str  # an absolute path or a URL
     known: Sequence[str] = ()  # the stamps of the results that the run already has
+    stretch: tuple[float, float, int | None] = Stretch()  # by default the whole video
 
 
 @dataclass(frozen=True)

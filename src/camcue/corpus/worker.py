@@ -4,10 +4,8 @@ It is not one of `multiprocessing`'s: those import the caller's script again, ca
 processes of `datasets.map`, and outlive a parent that is killed.
 """
 
-import os
 import shutil
 import subprocess
-import sys
 import weakref
 from contextlib import suppress
 from itertools import count
@@ -17,7 +15,7 @@ from threading import Lock, Thread
 from typing import IO
 
 from camcue import storage
-from camcue.corpus.processes import thread_limits
+from camcue.corpus.processes import python_process
 from camcue.corpus.tasks import Outcome, Settings, Task
 from camcue.errors import ModelError
 
@@ -63,15 +61,19 @@ class Worker:
             if self._process:
                 self._process.end()
 
-    def _ready(self) -> "_Process":
+    def start(self) -> "_Process":
+        """Without waiting for the model to load."""
         with self._lock:
             if self._closed:
                 raise ModelError("The worker has been closed.")
-            if self._process and self._process.end.alive:
-                return self._process
-            process = self._process = _Process(self._settings, self._threads)
+            if not (self._process and self._process.end.alive):
+                self._process, self._model = _Process(self._settings, self._threads), ""
+            return self._process
+
+    def _ready(self) -> "_Process":
+        process = self.start()
         try:
-            self._model = process.receive(None)  # a download may take any time
+            self._model = self._model or process.receive(None)  # a download may take any time
         except BaseException as error:
             process.end()
             if isinstance(error, EOFError):
@@ -87,13 +89,10 @@ class _Process:
 
     def __init__(self, settings: Settings, threads: int | None) -> None:
         scratch = mkdtemp(prefix="camcue-")
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
-        environment |= thread_limits(threads) if threads else {}
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "camcue.corpus.serve", settings.encode(), scratch],
+            **python_process("camcue.corpus.serve", settings.encode(), scratch, threads=threads),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=environment,
             process_group=0,  # Ctrl-C is for the run alone, which then ends its workers
         )
         assert process.stdin and process.stdout

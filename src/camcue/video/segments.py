@@ -1,8 +1,9 @@
 """Shots cut into segments of about a second, each with evenly spaced frames."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from camcue.video.thinning import TIE_S, Grid
 
 _SEGMENT_S = 1.0
 _MIN_TAIL_S = 0.5 - 1e-6  # a shorter tail joins the segment before; the slack is for rounding
+_RUN_UP_S = 1.5  # decoded before a start, by which time thinning and cuts are as in a pass from zero
 
 
 @dataclass(frozen=True)
@@ -38,14 +40,17 @@ class Window:
     fps: Fraction | None = None  # the clip's nominal rate, exactly: 24000/1001, not 23.976
 
 
-def read_windows(path: str | Path, sampling: Sampling) -> Iterator[Window]:
+def read_windows(
+    path: str | Path, sampling: Sampling, start_s: float = 0.0, cores: int | None = None
+) -> Generator[Window, None, None]:
     """Windows that tile the clip and never span a cut, from one forward decode.
 
     The frames are those nearest to even times from a window's start to its end inclusive, within its shot.
+    A later `start_s`, in an MP4 or Matroska file, is taken for the start of a segment of shot 0.
     Raises `VideoError`; for a truncated or damaged file, only on reaching the damage.
     """
     scaler = Scaler()
-    shot, start_s = 0, 0.0
+    shot = 0
     grid = Grid(_SEGMENT_S / max(1, sampling.frames - 1), _SEGMENT_S + _MIN_TAIL_S)
     held: list[Frame] = []  # of this shot, from the last one at or before `start_s`
 
@@ -69,11 +74,13 @@ def read_windows(path: str | Path, sampling: Sampling) -> Iterator[Window]:
         while known_s - start_s >= _SEGMENT_S + _MIN_TAIL_S:
             # After a cut, only frames on the clip's own grid are sure to be evenly spaced.
             delay_s = (TIE_S - start_s) % grid.step_s - TIE_S if source.can_thin else 0.0
-            yield take(start_s + _SEGMENT_S, delay_s)
+            yield take(round(start_s + _SEGMENT_S, 6), delay_s)
 
-    with open_video(path) as source:
-        for frame, after_cut in _marked_frames(source, sampling, grid):
-            if after_cut:
+    with open_video(path, cores) as source:
+        for frame, after_cut in _marked_frames(source, sampling, grid, start_s):
+            if frame.time_s <= start_s:
+                held.clear()
+            elif after_cut:
                 yield from whole_segments(frame.time_s)
                 yield take(frame.time_s)
                 held.clear()
@@ -85,7 +92,9 @@ def read_windows(path: str | Path, sampling: Sampling) -> Iterator[Window]:
     yield take(end_s)
 
 
-def _marked_frames(source: Source, sampling: Sampling, grid: Grid) -> Iterator[tuple[Frame, bool]]:
+def _marked_frames(
+    source: Source, sampling: Sampling, grid: Grid, start_s: float
+) -> Iterator[tuple[Frame, bool]]:
     """Each frame that is needed, and whether a cut comes just before it."""
     display, rough_from_px = None, rough_px(sampling.long_side_px, sampling.color)
 
@@ -95,8 +104,11 @@ def _marked_frames(source: Source, sampling: Sampling, grid: Grid) -> Iterator[t
         image = display.draft(decoded.frame, sampling.long_side_px, sampling.color)
         return Frame(decoded.time_s, decoded.end_s, image)
 
+    if start_s:
+        draft(source.seek(start_s - _RUN_UP_S))  # the first frame says how all are shown
+    frames = dropwhile(lambda one: one.end_s < start_s - _RUN_UP_S, source.frames(rough_from_px, grid))
     last_s = 0.0
-    for frame, after_cut in mark_cuts(map(draft, source.frames(rough_from_px, grid))):
+    for frame, after_cut in mark_cuts(map(draft, frames)):
         if after_cut and source.thinned_near(frame.time_s):
             # Nothing in the packets foretold it, so judge again with the frames that were left out.
             reach_s = REACH_S + 3 / source.fps

@@ -1,12 +1,10 @@
 """One local media file, opened safely and decoded on a clock that starts at its first frame."""
 
-import math
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from fractions import Fraction
 from itertools import chain, islice
 from pathlib import Path
 
@@ -16,6 +14,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from camcue.errors import VideoError
+from camcue.video.clock import MAX_LOSS_S, Clock, nominal_rate
 from camcue.video.thinning import Grid, mark_needed
 
 # Only demuxers that read the file in hand: no playlist, concat list or image pattern. The audio
@@ -26,8 +25,7 @@ _FORMATS = (
 )
 _MAX_PIXELS = 100_000_000  # 12K fits; a few bytes can claim a size that exhausts memory
 _MAX_THREADS = 16  # FFmpeg advises no more
-_MIN_STEP_S = 1 / 300  # closer frames are dropped, which bounds how many a second can hold
-_MAX_LOSS_S = 0.5  # damage that costs more than this is an error
+_MAX_RUN_UP_S = 30
 
 
 @dataclass(frozen=True)
@@ -39,48 +37,25 @@ class Decoded:
     frame: av.VideoFrame
 
 
-class _Clock:
-    """Turns a stream's stamps, which may start late, be absent or restart, into rising seconds from zero."""
+@dataclass(frozen=True)
+class Header:
+    """What a file states about itself."""
 
-    def __init__(self, tick_s: float, fps: float) -> None:
-        self._tick_s, self._usual_length_s = tick_s, 1 / fps
-        self.origin_s = math.inf
-        self.time_s, self.end_s = -math.inf, 0.0
-
-    def advance(self, stamp: int | None, length: int | None) -> bool:
-        """False for a frame to drop, as it is no later than the last."""
-        time_s = self.end_s if stamp is None else stamp * self._tick_s - self.origin_s
-        if stamp is not None and time_s <= self.time_s - _MAX_LOSS_S:
-            # The first stamp, or recordings joined end to end.
-            self.origin_s, time_s = stamp * self._tick_s - self.end_s, self.end_s
-        elif stamp is not None and time_s < self.time_s + _MIN_STEP_S:
-            return False
-        self.time_s = round(time_s, 6)
-        length_s = length * self._tick_s if length else self._usual_length_s
-        self.end_s = round(time_s + max(length_s, _MIN_STEP_S), 6)
-        return True
+    timecode: str | None  # of the first frame, as the camera stamped it
+    duration_s: float | None
 
 
-def _nominal_rate(stream: av.VideoStream) -> Fraction:
-    average, guessed = stream.average_rate, stream.guessed_rate
-    # The guess is exact for a constant rate, and a multiple of the real one for a variable rate.
-    chosen = average if average and (not guessed or guessed > 1.6 * average) else guessed or 25
-    rate = Fraction(chosen.numerator, chosen.denominator)
-    ntsc = Fraction(1000 * round(rate), 1001)  # which some files round, to 23.976 or 23.98
-    return ntsc if abs(rate - ntsc) < 2e-4 * rate else rate
-
-
-def _decoder_threads() -> int:
+def _decoder_threads(cores: int | None) -> int:
     """One in a pool's worker. Otherwise four a core, so that some have work while Python is busy."""
-    cores = 1 if os.environ.get("OMP_NUM_THREADS") == "1" else cv2.getNumberOfCPUs()
+    cores = cores or (1 if os.environ.get("OMP_NUM_THREADS") == "1" else cv2.getNumberOfCPUs())
     return 1 if cores == 1 else min(4 * cores, _MAX_THREADS)
 
 
 class Source:
     """The main video stream of an open file."""
 
-    def __init__(self, path: Path, container: InputContainer) -> None:
-        self._path, self._container = path, container
+    def __init__(self, path: Path, container: InputContainer, cores: int | None) -> None:
+        self._path, self._container, self._cores = path, container, cores
         streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
         if not streams:
             raise self._error("has only audio, no video" if container.streams.audio else "has no video")
@@ -95,11 +70,11 @@ class Source:
         if len(index) and index[-1].pos + index[-1].size > (container.size or 0):
             raise self._error("is cut short: part of its video is missing")
         self.pixel_aspect = float(self._stream.sample_aspect_ratio or 1)
-        self.rate = _nominal_rate(self._stream)
+        self.rate = nominal_rate(self._stream)
         self.fps = float(self.rate)
         self._tick_s = float(self._stream.time_base or 0)
         self._read_s = 0.0  # how far the packets of any stream have reached, on the file's clock
-        self._clock = _Clock(self._tick_s, self.fps)
+        self._clock = Clock(self._tick_s, self.fps)
         self._spared: deque[int | None] = deque(maxlen=256)  # stamps of the last frames not needed
         self._indexed = bool({"mov", "matroska"} & set(container.format.name.split(",")))
         # In HEVC, a frame that its own layer does not refer to may still be needed by a higher one.
@@ -111,18 +86,39 @@ class Source:
         With a grid, and if `can_thin`, frames that neither it nor any other frame needs are left out.
         """
         clock = self._clock
-        marked = ((packet, True) for packet in self._packets())
-        thinned = mark_needed(self._packets(), grid, self.fps) if grid and self.can_thin else marked
+        marked: Iterator[tuple[av.Packet, bool]] = ((packet, True) for packet in self._packets())
+        if grid and self.can_thin:
+            marked = mark_needed(self._packets(), grid, self.fps, clock.origin_s)
         by_dts = self._container.format.name == "avi"  # it stores no presentation times
-        for frame in self._decode(thinned, rough_px):
+        for frame in self._decode(marked, rough_px):
             if clock.advance(frame.dts if by_dts else frame.pts, frame.duration):
                 yield Decoded(clock.time_s, clock.end_s, frame)
         if not clock.end_s:
             raise self._error("has no video frame that can be decoded")
         # Matroska keeps its index at the end, so only its stated length shows that some is missing.
         stated_s = (self._container.duration or 0) / av.time_base
-        if "matroska" in self._container.format.name and stated_s > self._read_s + _MAX_LOSS_S:
+        if "matroska" in self._container.format.name and stated_s > self._read_s + MAX_LOSS_S:
             raise self._error(f"is cut short: it ends after {clock.end_s:.1f} s of {stated_s:.1f} s")
+
+    def seeks_quickly(self, duration_s: float) -> bool:
+        """Whether key frames are never far apart, going by a few places. Use a fresh source afterwards."""
+
+        def run_up_s(time_s: float) -> float:
+            stamp = (self._stream.start_time or 0) + round(time_s / self._tick_s)
+            self._container.seek(stamp, stream=self._stream)
+            return (stamp - (next(self._packets()).pts or 0)) * self._tick_s
+
+        return self._indexed and all(
+            run_up_s(share * duration_s) < _MAX_RUN_UP_S for share in (0.3, 0.6, 0.9)
+        )
+
+    def seek(self, time_s: float) -> Decoded:
+        """Makes `frames` start at a key frame before that time. Gives the clip's first frame."""
+        with open_video(self._path, cores=1) as again:
+            first = next(again.frames(0))
+        self._clock.origin_s = again._clock.origin_s
+        self._container.seek(self._stamp(time_s), stream=self._stream)
+        return first
 
     def thinned_near(self, time_s: float) -> bool:
         """Whether `frames` may have left out one of the two on either side of a frame that it lately gave."""
@@ -130,8 +126,8 @@ class Source:
 
     def replay(self, start_s: float, end_s: float, rough_px: float) -> Iterator[Decoded]:
         """Every frame between two times on the clock of `frames`, decoded afresh from a key frame."""
-        first = round((self._clock.origin_s + max(0, start_s)) / self._tick_s)
-        with open_video(self._path) as again:
+        first = self._stamp(start_s)
+        with open_video(self._path, self._cores) as again:
             again._container.seek(first, stream=again._stream)
             marked = ((packet, (packet.pts or 0) >= first) for packet in again._packets())
             for frame in again._decode(marked, rough_px):
@@ -140,12 +136,21 @@ class Source:
                 if time_s >= start_s:
                     yield Decoded(time_s, time_s + 1 / self.fps, frame)
 
+    def header(self) -> Header:
+        container, stream = self._container, self._stream
+        # QuickTime has a track for the timecode, and MXF and Matroska a tag on the file.
+        tags = stream.metadata, container.metadata, *(other.metadata for other in container.streams)
+        timecode = next((own[key] for own in tags for key in own if key.lower() == "timecode"), None)
+        if stream.duration and stream.time_base:
+            return Header(timecode, float(stream.duration * stream.time_base))
+        return Header(timecode, container.duration / av.time_base if container.duration else None)
+
     def duration_s(self) -> float:
         """From the packets, since a header may lack it or give that of a longer sound track."""
         shown = (packet for packet in self._packets() if not packet.is_discard)
         if not self._indexed:
             # No index, and times that may restart or be absent: walk it all.
-            clock = _Clock(self._tick_s, self.fps)
+            clock = Clock(self._tick_s, self.fps)
             for packet in shown:
                 clock.advance(packet.dts, packet.duration)
             return clock.end_s
@@ -165,7 +170,7 @@ class Source:
         codec.options = {"max_pixels": str(_MAX_PIXELS)}
         if max(codec.width, codec.height) >= rough_px:
             codec.options["skip_loop_filter"] = "all"  # shrinking averages the block edges away
-        codec.thread_type, codec.thread_count = "AUTO", _decoder_threads()
+        codec.thread_type, codec.thread_count = "AUTO", _decoder_threads(self._cores)
         lost = 0
         for packet, needed in chain(marked, [(None, True)]):  # None flushes the decoder
             codec.skip_frame = "DEFAULT" if needed else "NONREF"
@@ -175,7 +180,7 @@ class Source:
                 frames = codec.decode(packet)
             except av.FFmpegError:
                 lost += self._clock.end_s > 0  # a recording may begin between key frames
-                if lost > _MAX_LOSS_S * self.fps:
+                if lost > MAX_LOSS_S * self.fps:
                     raise self._error(f"is damaged after about {self._clock.end_s:.1f} s") from None
                 continue
             if frames:
@@ -196,12 +201,16 @@ class Source:
     def _time_s(self, stamp: int | None) -> float:
         return round((stamp or 0) * self._tick_s - self._clock.origin_s, 6)
 
+    def _stamp(self, time_s: float) -> int:
+        return round((self._clock.origin_s + max(0, time_s)) / self._tick_s)
+
     def _error(self, cause: str) -> VideoError:
         return VideoError(f"{self._path.name} {cause}.")
 
 
 @contextmanager
-def open_video(path: str | Path) -> Iterator[Source]:
+def open_video(path: str | Path, cores: int | None = None) -> Iterator[Source]:
+    """`cores` are the decoder's; by default all."""
     path = Path(path)
     name = path.name or str(path)
     try:
@@ -220,4 +229,4 @@ def open_video(path: str | Path) -> Iterator[Source]:
     except (av.FFmpegError, OSError) as error:
         raise VideoError(f"{name} is not a video, or is too damaged to open.") from error
     with container:
-        yield Source(path, container)
+        yield Source(path, container, cores)

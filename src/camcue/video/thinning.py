@@ -21,14 +21,18 @@ class Grid:
     tail_s: float  # and all of those this close to the end
 
 
-def mark_needed(packets: Iterable[av.Packet], grid: Grid, fps: float) -> Iterator[tuple[av.Packet, bool]]:
-    """Each packet, and whether its frame is on the grid or beside what may be a cut."""
+def mark_needed(
+    packets: Iterable[av.Packet], grid: Grid, fps: float, origin_s: float = math.inf
+) -> Iterator[tuple[av.Packet, bool]]:
+    """Each packet, and whether its frame is on the grid or beside what may be a cut.
+
+    `origin_s` is the clip's first frame on the file's clock, where the packets start later.
+    """
     lead = math.ceil(grid.tail_s * min(fps, 300)) + 2 * _REORDER
     ahead: deque[av.Packet] = deque()
     times_s: deque[float] = deque([math.nan] * _REORDER, maxlen=lead + _REORDER)
     breaks_s: deque[float] = deque(maxlen=lead)
     sizes: deque[int] = deque(maxlen=_REORDER)
-    origin_s = math.inf
     for packet in packets:
         time_s = (packet.pts or 0) * float(packet.time_base)
         if packet.is_keyframe or packet.is_discard or packet.size > _JUMP * max(sizes, default=0):
