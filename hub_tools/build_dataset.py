@@ -46,15 +46,8 @@ def main() -> None:
         if args.footage
         else Renderer(args.segments or SEGMENTS, args.seed, primitives)
     )
-    print(
-        build(
-            source,
-            Recipe(args.seed, args.cap, augmentations, primitives),
-            args.output,
-            args.jobs,
-            args.overwrite,
-        )
-    )
+    recipe = Recipe(args.seed, args.cap, augmentations, primitives)
+    print(build(source, recipe, args.output, args.jobs, args.overwrite))
 
 
 if __name__ == "__main__":

@@ -36,11 +36,8 @@ def run(args: Namespace) -> None:
         staged = args.stage or Path(scratch)
         stage_space(CHECKOUT, staged)
         if hub:
-            print(
-                push_space(
-                    hub, staged, args.space, args.hardware and SpaceHardware(args.hardware), args.public
-                )
-            )
+            hardware = args.hardware and SpaceHardware(args.hardware)
+            print(push_space(hub, staged, args.space, hardware, args.public))
             return
         files = sorted(path for path in staged.rglob("*") if path.is_file())
         print(*(path.relative_to(staged).as_posix() for path in files), sep="\n")

@@ -74,9 +74,8 @@ def draw_layout(dice: Dice, n: int) -> Layout:
 def _draw_groups(dice: Dice) -> tuple[Tensor, Tensor, Tensor]:
     """Centres and radii (B, 1, 2, G) across a picture of -1..1, and which groups are fluid."""
     centres = dice.uniform(-1, 1, channels=2, tracks=_GROUPS)
-    radii = dice.log_uniform(0.1, 0.55, tracks=_GROUPS) * dice.log_uniform(
-        0.6, 1.7, channels=2, tracks=_GROUPS
-    )
+    sizes = dice.log_uniform(0.1, 0.55, tracks=_GROUPS)
+    radii = sizes * dice.log_uniform(0.6, 1.7, channels=2, tracks=_GROUPS)
     fluid = dice.chance(0.15, tracks=_GROUPS)
 
     # The subject stands near the middle, and may be a face that fills the picture.
@@ -110,11 +109,8 @@ def _draw_surfaces(dice: Dice, xy: Tensor, half_size: Tensor) -> Tensor:
     backdrop = torch.where(dice.chance(0.3), dice.log_uniform(0.01, 0.2), dice.log_uniform(0.2, 1.5))
     surfaces = [backdrop * (1 + 0.25 * (dice.normal() * x + dice.normal() * y)).clamp(min=0.1)]
     x = x - 0.45 * width * dice.normal()
-    y = (
-        y
-        + height * (0.2 + 0.5 * dice.normal() + dice.chance(0.2) * dice.uniform(0, 3))
-        + 0.1 * dice.normal() * x
-    )
+    horizon = height * (0.2 + 0.5 * dice.normal() + dice.chance(0.2) * dice.uniform(0, 3))
+    y = y + horizon + 0.1 * dice.normal() * x
     for distance, odds in ((y / height, 0.8), (x, 0.35), (-x, 0.35), (-y / height, 0.15)):
         surfaces.append(distance * dice.log_uniform(0.5, 2.5) * dice.chance(odds))
     return torch.stack(surfaces).amax(0)
@@ -122,9 +118,8 @@ def _draw_surfaces(dice: Dice, xy: Tensor, half_size: Tensor) -> Tensor:
 
 def _draw_overlay(dice: Dice, unit: Tensor) -> Tensor:
     x, y = unit.split(1, dim=2)
-    subtitle = (x.abs() < dice.uniform(0.3, 1.1)) & (
-        (y - dice.uniform(0.6, 0.95)).abs() < dice.uniform(0.06, 0.25)
-    )
+    subtitle = x.abs() < dice.uniform(0.3, 1.1)
+    subtitle &= (y - dice.uniform(0.6, 0.95)).abs() < dice.uniform(0.06, 0.25)
     corner = dice.normal(channels=2).sign() * dice.uniform(0.6, 0.95, channels=2)
     logo = squared(unit - corner) < dice.uniform(0.15, 0.45) ** 2
     title = (x.abs() < dice.uniform(0.3, 0.8)) & (y.abs() < dice.uniform(0.08, 0.3))

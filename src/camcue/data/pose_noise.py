@@ -34,11 +34,8 @@ def add_pose_noise(rng: np.random.Generator, path: CameraPath, noise: PoseNoise)
     errors = np.cos(mix) * white + np.sin(mix) * drift
     turns, shifts, lens = errors[..., :3] * turn_rad, errors[..., 3:6] * travel, errors[..., 6:]
     lens = lens + np.linspace(-1, 1, frames)[:, None] * rng.standard_cauchy((n, 1, 1))  # it may creep, too
-    lens = (
-        (lens - lens.mean(axis=1, keepdims=True))
-        / np.ptp(lens, axis=1, keepdims=True)
-        * np.log1p(focal_range)
-    )
+    centred = lens - lens.mean(axis=1, keepdims=True)
+    lens = centred / np.ptp(lens, axis=1, keepdims=True) * np.log1p(focal_range)
 
     # Some errors hide each other: a turn behind a sidestep, and a longer lens behind a step back.
     hidden = np.concatenate([-turns[..., 1:2], turns[..., :1], -lens], axis=-1)

@@ -142,12 +142,10 @@ def _move_things(
     hertz = dice.log_uniform(0.15, 2.0, channels=8, tracks=groups)
     swing = torch.sin(6.283 * (hertz * times_s[:, 1:] + dice.uniform(channels=8, tracks=groups)))
     steady = dice.chance(0.5 + 0.3 * layout.fluid, tracks=groups)
-    sizes = torch.where(
-        layout.fluid & (sizes < 1), sizes * dice.uniform(tracks=groups), sizes
-    )  # mostly sideways
-    rates = (
-        dice.normal(channels=8, tracks=groups) * sizes * torch.where(steady, 1 + 0.25 * swing, 1.5 * swing)
-    )
+    damped = layout.fluid & (sizes < 1)  # fluids move mostly sideways
+    sizes = torch.where(damped, sizes * dice.uniform(tracks=groups), sizes)
+    rhythm = torch.where(steady, 1 + 0.25 * swing, 1.5 * swing)
+    rates = dice.normal(channels=8, tracks=groups) * sizes * rhythm
     u, v, grow, turn, shear, skew, bulge_u, bulge_v = spread(rates * speed * step_s).split(1, dim=2)
     offset = layout.xy - spread(layout.centres)
     (x, y), bulge = offset.split(1, dim=2), 1 / (1 + 8 * squared(offset))
@@ -158,9 +156,8 @@ def _move_things(
     loose = torch.where(
         layout.fluid, dice.log_uniform(0.1, 1.5, tracks=groups), 0.4 * dice.uniform(tracks=groups) ** 3
     )
-    each = dice.normal(channels=2, tracks=MAX_TRACKS) + dice.noise(own) * spread(
-        dice.uniform(0, 1.5, tracks=groups)
-    )
+    heading = dice.normal(channels=2, tracks=MAX_TRACKS)
+    each = heading + dice.noise(own) * spread(dice.uniform(0, 1.5, tracks=groups))
     heavy = (0.6 * dice.normal(tracks=MAX_TRACKS)).exp()
     own += each * heavy * spread(loose * speed) * step_s
     # A river or a road flows faster where it is nearer, which looks much like parallax.
@@ -189,14 +186,11 @@ def _mistrack(dice: Dice, flow: Tensor, xy: Tensor) -> Tensor:
     edge = torch.cat([angle.cos(), angle.sin()], dim=2)
     slides = dice.chance(0.35 * dice.uniform() ** 2, tracks=n) * dice.uniform(tracks=n) ** 2
     flow = flow - slides * edge * (flow * edge).sum(2, keepdim=True)
-    flow = flow * (
-        1 - dice.chance(0.25 * dice.uniform() ** 4, tracks=n) * dice.uniform(0, 1.5, tracks=n).clamp(max=1)
-    )
+    lags = dice.chance(0.25 * dice.uniform() ** 4, tracks=n) * dice.uniform(0, 1.5, tracks=n).clamp(max=1)
+    flow = flow * (1 - lags)
 
-    length = squared(flow).sqrt()
-    size = PIXEL * dice.log_uniform(0.002, 0.12) + dice.log_uniform(0.003, 0.04) * length.clamp(
-        max=15 * PIXEL
-    )
+    length = squared(flow).sqrt().clamp(max=15 * PIXEL)
+    size = PIXEL * dice.log_uniform(0.002, 0.12) + dice.log_uniform(0.003, 0.04) * length
     size = size * (dice.uniform(0.4, 1.2) * dice.normal(tracks=n)).exp()
     white = dice.noise(flow)
     # Part of each error is undone by the next frame's, and part of it persists as drift.

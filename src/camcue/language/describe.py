@@ -54,9 +54,8 @@ def sample_frames(
     most = min(model.max_frames, 2 * model.max_frames // len(ranges_s))
     wanted_s = []
     for start_s, end_s in ranges_s:
-        pairs = max(
-            min(round((end_s - start_s) * _FRAMES_PER_S / 2), most // 2), 1
-        )  # Qwen fuses frames in twos
+        # Qwen fuses frames in twos.
+        pairs = max(min(round((end_s - start_s) * _FRAMES_PER_S / 2), most // 2), 1)
         wanted_s.append(np.linspace(start_s, end_s, 4 * pairs + 1)[1::2])
     frames, times_s = frames_at(Path(video), np.concatenate(wanted_s), _LONG_SIDE_PX)
     edges = np.cumsum([len(times) for times in wanted_s])[:-1]

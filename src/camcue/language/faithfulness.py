@@ -57,11 +57,8 @@ def _passages(text: str, timeline: Timeline) -> Iterator[tuple[int, str, Sequenc
     if not stamps:
         yield 0, text, timeline.segments
     for stamp, end in zip(stamps, [*(stamp.start() for stamp in stamps[1:]), len(text)], strict=False):
-        yield (
-            stamp.end(),
-            text[stamp.end() : end],
-            segments_between(timeline, float(stamp[1]), float(stamp[2])),
-        )
+        segments = segments_between(timeline, float(stamp[1]), float(stamp[2]))
+        yield stamp.end(), text[stamp.end() : end], segments
 
 
 def _agrees(claim: Claim, segments: Sequence[Segment]) -> bool | None:

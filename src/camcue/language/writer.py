@@ -95,9 +95,8 @@ class Writer:
     def _has_written(self, words: int) -> bool:
         words = max(words, _OWN_PER_FORCED_WORD * self.draft.forced_words)
         own_words = len(self.draft.text.split()) - self.draft.forced_words
-        return own_words >= words or len(self._tokens) > MAX_TOKENS_PER_WORD * (
-            words + self.draft.forced_words
-        )
+        most_tokens = MAX_TOKENS_PER_WORD * (words + self.draft.forced_words)
+        return own_words >= words or len(self._tokens) > most_tokens
 
     def _force(self, words: str) -> list[int]:
         tokens = self._encode(f" {words}")

@@ -92,7 +92,6 @@ def _pose_shard(seed: int, index: int) -> Shard:
     tokens, _ = pose_tokens(add_pose_noise(rng, moves.path, noise))
     # A zoom that the wander could imitate is left out, so that the classifier never calls one.
     zoom = np.abs(moves.rates[:, ZOOM]) * moves.path.times_s[:, -1]
-    keep = (zoom > 2 * np.log1p(FOCAL_WANDER)) | ~moves.labels[:, np.isin(PRIMITIVES, AXES["zoom"])].any(
-        axis=1
-    )
+    zooms = moves.labels[:, np.isin(PRIMITIVES, AXES["zoom"])].any(axis=1)
+    keep = (zoom > 2 * np.log1p(FOCAL_WANDER)) | ~zooms
     return Shard(tokens[keep, None], torch.from_numpy(moves.labels[keep]), torch.ones(keep.sum()))

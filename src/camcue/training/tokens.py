@@ -56,11 +56,10 @@ class TokenSource:
         """Everything on which the tokens depend. Classifiers over one backbone share it, and so a cache."""
         config = self.classifier.config
         code = Path(inspect.getfile(type(self.backbone))).parent
+        settings = vggt_record(self.weights) if config.backbone == "vggt-poses" else config.backbone_settings
         return {
             "backbone": config.backbone,
-            "settings": vggt_record(self.weights)
-            if config.backbone == "vggt-poses"
-            else config.backbone_settings,
+            "settings": settings,
             "learned_sha256": hashlib.sha256(save(self.classifier.backbone_weights)).hexdigest(),
             "code_sha256": files_sha256(sorted([*code.glob("*.py"), *code.parent.glob("*.py")])),
         }

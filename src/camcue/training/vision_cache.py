@@ -17,10 +17,8 @@ _UNREAD = {"last_hidden_state", "hidden_states", "attentions"}  # by the languag
 def cache_vision(network: PreTrainedModel, cache: Path) -> None:
     """Change `network` in place. A model and its adapters share a cache as long as their towers are equal."""
     model, of_decoder = network.base_model, set(network.get_decoder().parameters())
-    folder = (
-        cache
-        / f"vision-{tensors_digest(weight for weight in model.parameters() if weight not in of_decoder)}"
-    )
+    tower = tensors_digest(weight for weight in model.parameters() if weight not in of_decoder)
+    folder = cache / f"vision-{tower}"
     folder.mkdir(parents=True, exist_ok=True)
     method = "get_video_features" if hasattr(model, "get_video_features") else "get_image_features"
     encode = getattr(model, method)

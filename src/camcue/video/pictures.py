@@ -92,9 +92,8 @@ class Display:
 def _pq_to_sdr() -> np.ndarray:
     """(256,) SMPTE ST 2084 code to light, through Reinhard's curve, to gamma 2.2."""
     power = np.linspace(0, 1, 256) ** (1 / 78.84375)
-    nits = 10_000 * (np.maximum(power - 0.8359375, 0) / (18.8515625 - 18.6875 * power)) ** (
-        1 / 0.1593017578125
-    )
+    ratio = np.maximum(power - 0.8359375, 0) / (18.8515625 - 18.6875 * power)
+    nits = 10_000 * ratio ** (1 / 0.1593017578125)
     return np.round(255 * (nits / (nits + 100)) ** (1 / 2.2)).astype(np.uint8)
 
 

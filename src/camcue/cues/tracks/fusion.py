@@ -55,13 +55,12 @@ def fuse(reader: TrackReader, flow: Flow, views: Sequence[View]) -> Fused:
         steps = in_views(lambda view, values: view.rates(view.in_time(values)), steps)
         return step_tokens(steps, flow.span_s.repeat(len(views)), focals.repeat(len(views)))
 
+    fits = torch.cat([reading.log_focals[:, None], _fits(flow, trust, solved, parallax)], 1)
     whole = [
         reading.summary / 2,
         in_views(View.labels, reading.label_logits / 5),
         in_views(View.rates, reading.squashed_rates),
-        torch.cat([reading.log_focals[:, None], _fits(flow, trust, solved, parallax)], 1).repeat(
-            len(views), 1
-        ),
+        fits.repeat(len(views), 1),
         in_views(View.rates, squash(solved.steps.sum(1), solved.doubts + 1e-9) / 2),
     ]
     tokens = [

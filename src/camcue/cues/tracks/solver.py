@@ -68,9 +68,8 @@ def adjust(flow: Flow, guess: Guess) -> Solution:
             motion[:, :, PAN] * pan_bend + motion[:, :, TILT] * tilt_bend,
         ]  # fmt: skip
         jacobian = torch.stack(columns, dim=2)  # (B, S, 8, 2, N)
-        residuals = (
-            flow.uv - (motion[..., 0].mT @ jacobian[:, :, :7].flatten(3)).view_as(flow.uv)
-        ) * flow.seen
+        predicted = (motion[..., 0].mT @ jacobian[:, :, :7].flatten(3)).view_as(flow.uv)
+        residuals = (flow.uv - predicted) * flow.seen
         if index == _ROUNDS:
             break
         if index:
@@ -90,9 +89,8 @@ def adjust(flow: Flow, guess: Guess) -> Solution:
         reduced = (hessian - (coupling / curvature) @ coupling.mT).double()
         # Damping of a millionth outweighs float32's rounding, which could make this indefinite.
         reduced += 2e-6 * hessian.diagonal(dim1=1, dim2=2).diag_embed()
-        change = torch.linalg.solve(
-            reduced, (gradient[..., None] - coupling @ (pull / curvature).mT).double()
-        )
+        reduced_gradient = gradient[..., None] - coupling @ (pull / curvature).mT
+        change = torch.linalg.solve(reduced, reduced_gradient.double())
         state = state + change[..., 0].float()
         state[:, -1] = state[:, -1].clamp(bend_guess[:, 0] / 5, bend_guess[:, 0] * 3)
         nearness = (nearness + ((pull - change.mT.float() @ coupling) / curvature)[:, None]).clamp(0, 12)
@@ -104,10 +102,8 @@ def adjust(flow: Flow, guess: Guess) -> Solution:
     units[:, SLIDING_AXES] /= 2 * focals[:, None]
     units[:, TRUCK : DOLLY + 1] *= scale
     totals = tie.view(steps, 8, -1)[:, :7].sum(0).double()  # (7, 7 S + 1)
-    variances = (totals @ torch.linalg.solve(reduced, totals.T.expand(batch, -1, -1))).diagonal(
-        dim1=1, dim2=2
-    )
-    doubts = variances.abs().sqrt().float() * units
+    covariances = totals @ torch.linalg.solve(reduced, totals.T.expand(batch, -1, -1))
+    doubts = covariances.diagonal(dim1=1, dim2=2).abs().sqrt().float() * units
     return Solution(motion[..., 0, 0] * units[:, None], doubts, focals, inverse_depths / scale, residuals)
 
 

@@ -24,16 +24,11 @@ def _leaves(
 ) -> None:
     """A clump of leaves, dark below and lit from above."""
     for lift, shade in (-0.15, 0.55), (0.1, 0.8), (0.3, 1.05), (0.5, 1.3):
-        middles = centre + radius * (
-            (0, lift) + rng.normal(0, 0.42 - 0.3 * abs(lift), (45, 2)).clip(-0.8, 0.8) * (1.2, 0.8)
-        )
+        spread = rng.normal(0, 0.42 - 0.3 * abs(lift), (45, 2)).clip(-0.8, 0.8) * (1.2, 0.8)
+        middles = centre + radius * np.add((0, lift), spread)
         blades = rng.normal(0, 0.004, middles.shape)
-        _strokes(
-            image,
-            np.stack([middles - blades, middles + blades], 1),
-            np.multiply(colour, (shade**1.25, shade, shade**0.7)),
-            4,
-        )
+        tint = np.multiply(colour, (shade**1.25, shade, shade**0.7))
+        _strokes(image, np.stack([middles - blades, middles + blades], 1), tint, 4)
 
 
 def _finish(image: np.ndarray) -> np.ndarray:
@@ -50,22 +45,13 @@ def tree(leaf: tuple[float, ...], variant: int) -> np.ndarray:
     centres = clumps[:, :2] * (0.33, 0.29) + (0, 0.62)
     fork = np.array([rng.uniform(-0.015, 0.015), 0.27])
     for shift, shade, width_px in (0, 0.7, 20), (-0.005, 1.1, 9):
-        _strokes(
-            image,
-            np.array([[(shift, 0), fork * (0.2, 0.5) + (shift, 0), fork + np.array([shift, 0])]]),
-            _BARK * shade,
-            width_px,
-        )
+        trunk = np.array([[(0, 0), fork * (0.2, 0.5), fork]]) + np.array([shift, 0])
+        _strokes(image, trunk, _BARK * shade, width_px)
     limbs = [[fork, fork + (end - fork) * (0.35, 0.5), end] for end in centres[::4]]
     _strokes(image, np.array(limbs), _BARK * 0.7, 6)
     for centre, (x, y, z) in zip(centres, clumps, strict=True):
-        _leaves(
-            image,
-            rng,
-            centre,
-            0.075,
-            np.multiply(leaf, 0.8 + 0.2 * y + 0.16 * z - 0.08 * x + rng.normal(0, 0.05)),
-        )
+        shade = 0.8 + 0.2 * y + 0.16 * z - 0.08 * x + rng.normal(0, 0.05)
+        _leaves(image, rng, centre, 0.075, np.multiply(leaf, shade))
     return _finish(image)
 
 
@@ -74,13 +60,8 @@ def bush(leaf: tuple[float, ...]) -> np.ndarray:
     rng = np.random.default_rng(0)
     image = np.zeros((200, 340, 4), np.uint8)
     for y in np.linspace(0.65, 0.1, 26):
-        _leaves(
-            image,
-            rng,
-            np.array([rng.uniform(-1, 1) * (0.78 - y) ** 0.5 * 0.7, y]),
-            0.26,
-            np.multiply(leaf, 0.65 + 0.6 * y),
-        )
+        centre = np.array([rng.uniform(-1, 1) * (0.78 - y) ** 0.5 * 0.7, y])
+        _leaves(image, rng, centre, 0.26, np.multiply(leaf, 0.65 + 0.6 * y))
     return _finish(image)
 
 
@@ -95,11 +76,8 @@ def pine(tips: tuple[float, ...], variant: int) -> np.ndarray:
         reach, bearing = (0.255 * (1 - y) + 0.006) * rng.uniform(0.75, 1.05), rng.uniform(-1.9, 1.9)
         bough = (0, y) + reach * (along * (np.sin(bearing), -0.75) + along**2 * (0, 0.3))
         dark = np.array([0.07, 0.17, 0.12]) * rng.uniform(0.8, 1.3)
-        for colour, droop in (
-            (dark, 0.018),
-            ((dark + tips) / 2, 0.008),
-            (np.multiply(tips, rng.uniform(0.8, 1.1)), 0),
-        ):
+        light = np.multiply(tips, rng.uniform(0.8, 1.1))
+        for colour, droop in (dark, 0.018), ((dark + tips) / 2, 0.008), (light, 0):
             roots = bough[int(20 - 1000 * droop) :]
             needles = rng.normal((0, -droop), (0.008, 0.005), roots.shape) * (1.3 - y)
             _strokes(image, np.stack([roots, roots + needles], 1), colour, 2)
@@ -117,12 +95,8 @@ def tuft(blade: tuple[float, ...], petal: tuple[float, ...] | None = None, width
         tips = rng.uniform((-0.55, 0.45), (0.55, 0.93), (count, 1, 2))
         blades = tips * (along ** (2, 0.9) + np.array([0.6 / width_px, 0]))
         for k in range(len(along) - 1):
-            _strokes(
-                image,
-                blades[:, k : k + 2],
-                np.multiply(blade, shade * (0.8 + 0.06 * k)),
-                width_px * np.sin(0.7 + 0.42 * k),
-            )
+            colour = np.multiply(blade, shade * (0.8 + 0.06 * k))
+            _strokes(image, blades[:, k : k + 2], colour, width_px * np.sin(0.7 + 0.42 * k))
         if petal:
             _strokes(image, blades[:3, [-1, -1]], np.multiply(petal, 0.45 + shade / 2), 9)
     return _finish(image)

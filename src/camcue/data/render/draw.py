@@ -65,9 +65,8 @@ def _face_table(
     """What `_shade` needs of each face, a column each."""
     faces, basis = scene.faces, corners[index][:, BASIS]
     on_ground = basis[..., ::2] / (2 * scene.reach_m) + 0.5
-    values = np.concatenate(
-        [faces.uvs[index], on_ground, basis[..., 1:2], np.ones_like(basis[..., :1])], axis=2
-    )
+    heights_m = basis[..., 1:2]
+    values = np.concatenate([faces.uvs[index], on_ground, heights_m, np.ones_like(heights_m)], axis=2)
     planes = seen.weights.mT @ values  # each value over depth is linear in (x, y, 1)
     sky, sun = scene.light.on(normals[index])
     glow, colours = faces.glow[index, None], faces.colours[index]
@@ -107,6 +106,7 @@ def _haze(scene: Scene, depth: np.ndarray) -> np.ndarray:
 def _draw_cards(
     image: np.ndarray, nearness: np.ndarray, scene: Scene, view: View, corners: np.ndarray
 ) -> None:
+    """Blends them into `image` in place; their opaque parts go into `nearness` (4, H, W)."""
     faces = scene.faces
     index = np.flatnonzero(faces.layers != Layer.SOLID)
     upright = faces.layers[index] == Layer.BILLBOARD
@@ -124,11 +124,8 @@ def _draw_cards(
     tints[:, [0, 1, 2], [0, 1, 2]] = faces.colours[index] * light * (1 - haze)
     tints[:, :3, 3] = haze * scene.light.horizon
     to_picture = np.array([(0, 1, 0), (1, 1, 0), (1, 1, 1)]) @ seen.weights
-    height_px = (
-        np.linalg.norm(corners[seen.index, 3] - corners[seen.index, 0], axis=1)
-        * view.focal
-        * max(view.size_wh)
-    )
+    height_m = np.linalg.norm(corners[seen.index, 3] - corners[seen.index, 0], axis=1)
+    height_px = height_m * view.focal * max(view.size_wh)
     height_px /= seen.points[..., 2].mean(axis=1).clip(0.1)
     planes = seen.nearness.astype(np.float32)
     offsets = (planes[:, :2] @ SAMPLES_XY.T + planes[:, 2:]).astype(np.float32)[..., None, None]
@@ -148,9 +145,8 @@ def _draw_cards(
         card = cv2.warpPerspective(
             picture, warp, (right - left, bottom - top), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         )
-        card = _scaled(
-            cv2.transform(card, tints[k]), cv2.convertScaleAbs(in_front.sum(axis=0, dtype=np.uint8), alpha=64)
-        )
+        cover = cv2.convertScaleAbs(in_front.sum(axis=0, dtype=np.uint8), alpha=64)
+        card = _scaled(cv2.transform(card, tints[k]), cover)
         np.copyto(nearness[0, top:bottom, left:right], own[0], where=card[..., 3] > 200)
         window = image[top:bottom, left:right]
         window[:] = cv2.add(card, _scaled(window, ~card[..., 3]))

@@ -70,41 +70,19 @@ def walker(rng: np.random.Generator) -> Model:
 def car(rng: np.random.Generator, van: bool = False) -> Model:
     paint = Material(pick(rng, PAINTS))
     sill, roof, back, front = (1.2, 1.9, -2.0, 1.75) if van else (0.92, 1.42, -1.05, 0.4)
-    model = stack(
-        [
-            (0.25, 1.7, -2.05, 2.05),
-            (0.5, 1.8, -2.15, 2.15),
-            (sill - 0.14, 1.8, -2.12, 2.1),
-            (sill, 1.7, -2.05, 1.95 if van else 1.3),
-        ],
-        paint,
-    )
-    cabin = np.array(
-        [(sill, 1.66, max(back - 0.55, -2.02), min(front + 0.7, 1.93)), (roof, 1.4, back, front)]
-    )
+    body = [(0.25, 1.7, -2.05, 2.05), (0.5, 1.8, -2.15, 2.15), (sill - 0.14, 1.8, -2.12, 2.1)]
+    model = stack([*body, (sill, 1.7, -2.05, 1.95 if van else 1.3)], paint)
+    cabin = [(sill, 1.66, max(back - 0.55, -2.02), min(front + 0.7, 1.93)), (roof, 1.4, back, front)]
+    lid = [(roof, 1.46, back - 0.04, front + 0.04), (roof + 0.07, 1.2, back + 0.15, front - 0.15)]
     top = WHITE if van else paint
-    model += stack(list(cabin), _GLASS) + stack(
-        [(roof, 1.46, back - 0.04, front + 0.04), (roof + 0.07, 1.2, back + 0.15, front - 0.15)], top
-    )
-    for along in np.linspace(0.01, 0.99, 5 if van else 3):  # pillars
-        ends = [(y, width + 0.03, z0 + (z1 - z0) * along) for y, width, z0, z1 in cabin]
-        model += [
-            part
-            for side in (-1, 1)
-            for part in loft(
-                [
-                    [
-                        (side * w / 2 + dx, y, z + dz)
-                        for dx, dz in 0.045 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
-                    ]
-                    for y, w, z in ends
-                ],
-                top,
-            )
-        ]
-    wheel = lathe([(-0.12, 0.34), (0.12, 0.34)], DARK, sides=12) + lathe(
-        [(-0.13, 0.18), (0.13, 0.18)], WHITE, sides=8
-    )
+    model += stack(cabin, _GLASS) + stack(lid, top)
+    pillar = 0.045 * np.array([(-1, 0, -1), (1, 0, -1), (1, 0, 1), (-1, 0, 1)])
+    for along in np.linspace(0.01, 0.99, 5 if van else 3):
+        for side in -1, 1:
+            ends = [(side * (width + 0.03) / 2, y, z0 + (z1 - z0) * along) for y, width, z0, z1 in cabin]
+            model += loft([pillar + end for end in ends], top)
+    wheel = lathe([(-0.12, 0.34), (0.12, 0.34)], DARK, sides=12)
+    wheel += lathe([(-0.13, 0.18), (0.13, 0.18)], WHITE, sides=8)
     for end, lamp in (1, (1, 0.96, 0.8)), (-1, (0.95, 0.12, 0.08)):
         model += box((1.76, 0.13, 0.12), Material((0.6, 0.6, 0.62)), (0, 0.34, 2.14 * end))
         model += box((0.7, 0.16, 0.06), DARK, (0, 0.56, 2.13 * end))
@@ -124,15 +102,11 @@ def boat(rng: np.random.Generator, sails: bool) -> Model:
     )
     paint = Material(pick(rng, PAINTS[:5]), textures.courses(1, 10, grain=8), 2)
     wood = Material((0.72, 0.52, 0.32), textures.courses(2, 12, grain=8), 2)
-    model = (
-        loft([keel, waist], paint)
-        + loft([waist, rail], WHITE)
-        + loft([rail * (0.9, 1, 0.95), rail * (0.9, 1.02, 0.95)], wood)
-    )
+    deck = loft([rail * (0.9, 1, 0.95), rail * (0.9, 1.02, 0.95)], wood)
+    model = loft([keel, waist], paint) + loft([waist, rail], WHITE) + deck
     height = 0.45 if sails else 1.5
-    model += box((1.25, height, 1.8), WHITE, (0, 0.8, -0.3)) + box(
-        (1.4, 0.07, 2.1), paint, (0, 0.8 + height, -0.3)
-    )
+    model += box((1.25, height, 1.8), WHITE, (0, 0.8, -0.3))
+    model += box((1.4, 0.07, 2.1), paint, (0, 0.8 + height, -0.3))
     for z in -0.85, -0.3, 0.25:
         model += box((1.28, 0.3 * height, 0.4), _GLASS, (0, 0.8 + 0.55 * height, z))
     model += box((1.0, 0.3 * height, 1.83), _GLASS, (0, 0.8 + 0.55 * height, -0.3))
@@ -155,10 +129,8 @@ def _sheet(points: list[Vector], material: Material) -> Model:
 def birds(rng: np.random.Generator, material: Material, count: int) -> Model:
     flock: Model = []
     for _ in range(count):
-        bird, beat_hz = (
-            stack([(-0.04, 0.04, -0.1, 0.15), (0.04, 0.12, -0.3, 0.28)], material),
-            rng.uniform(1.2, 2),
-        )
+        bird = stack([(-0.04, 0.04, -0.1, 0.15), (0.04, 0.12, -0.3, 0.28)], material)
+        beat_hz = rng.uniform(1.2, 2)
         for side in -1, 1:
             wing = _sheet([(0, 0, -0.1), (0, 0, 0.17), (0.65 * side, 0.1, -0.08)], material)
             bird += move(wing, Turn(Z, swing_rad=0.6 * side, swing_hz=beat_hz))
@@ -168,7 +140,5 @@ def birds(rng: np.random.Generator, material: Material, count: int) -> Model:
 
 def balloon(rng: np.random.Generator) -> Model:
     profile = [(3, 0.9), (6, 3.6), (9, 5.6), (11.5, 6.2), (14, 5.5), (16, 3.6), (17, 0.8)]
-    model = lathe(
-        profile, Material(texture=textures.stripes(pick(rng, PAINTS[:5]), 1), tile_m=None, glow=0.3), sides=12
-    )
-    return model + box((1.4, 1.2, 1.4), Material((0.45, 0.3, 0.17)), (0, 0.8, 0))
+    silk = Material(texture=textures.stripes(pick(rng, PAINTS[:5]), 1), tile_m=None, glow=0.3)
+    return lathe(profile, silk, sides=12) + box((1.4, 1.2, 1.4), Material((0.45, 0.3, 0.17)), (0, 0.8, 0))

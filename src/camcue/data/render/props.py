@@ -51,18 +51,14 @@ def scatter(
 
 def plant(rng: np.random.Generator, picture: np.ndarray, height: float, at: Vector) -> Model:
     """A picture of a plant, at about a height and in a shade of its own."""
-    return billboard(
-        picture, height * rng.uniform(0.75, 1.25), at, rng.uniform(0.85, 1.1) + rng.normal(0, 0.03, 3)
-    )
+    height *= rng.uniform(0.75, 1.25)
+    return billboard(picture, height, at, rng.uniform(0.85, 1.1) + rng.normal(0, 0.03, 3))
 
 
 def rock(rng: np.random.Generator, size: float, colour: Colour, at: Vector) -> Model:
     profile = size * np.array([(0, 0.9), (0.3, 1), (0.65, 0.7), (0.8, 0.3)]) * (rng.uniform(0.7, 1.3), 1)
-    return place(
-        lathe(list(profile), Material(colour, textures.rough(0.09), 2), sides=rng.uniform(0.75, 1.2, 6)),
-        at,
-        rng.uniform(0, 6),
-    )
+    lump = lathe(list(profile), Material(colour, textures.rough(0.09), 2), sides=rng.uniform(0.75, 1.2, 6))
+    return place(lump, at, rng.uniform(0, 6))
 
 
 def mountains(rng: np.random.Generator, near_m: float, height: float, slope: Colour, peak: Colour) -> Model:
@@ -118,9 +114,8 @@ def fountain(lit: bool) -> Model:
     marble = Material((0.92, 0.88, 0.8), textures.rough(0.05), 2)
     water = Material((0.3, 0.62, 0.72), textures.rough(0.12, 0.4), 2, glow=0.3)
     model = lathe([(0, 2.5), (0.15, 2.5), (0.15, 2.25), (0.55, 2.25)], stone((0.85, 0.8, 0.72)), sides=16)
-    model += lathe([(0.55, 2.35), (0.65, 2.35)], marble, sides=16) + lathe(
-        [(0.65, 2.1), (0.66, 2.1)], water, sides=16
-    )
+    model += lathe([(0.55, 2.35), (0.65, 2.35)], marble, sides=16)
+    model += lathe([(0.65, 2.1), (0.66, 2.1)], water, sides=16)
     lower = [(0.6, 0.55), (0.9, 0.3), (1.45, 0.25), (1.7, 1.0), (1.9, 1.25)]
     upper = [(1.9, 0.25), (2.6, 0.14), (2.8, 0.55), (2.92, 0.68), (2.93, 0.12), (3.2, 0.17), (3.4, 0.04)]
     model += lathe(lower + upper, marble, sides=14) + billboard(cutouts.jets(), 3.3, (0, 0.7, 0), (1, 1, 1))

@@ -44,9 +44,8 @@ def noise(
     fy, fx = np.fft.fftfreq(size, 1 / size)[:, None], np.fft.rfftfreq(size, 1 / size) * stretch
     amplitude = (fx**2 + fy**2 + cells**2) ** (-(1 + roughness) / 2)
     amplitude[0, 0] = 0
-    field = np.fft.irfft2(
-        amplitude * np.exp(2j * np.pi * rng.random(amplitude.shape, np.float32)).astype(np.complex64)
-    )
+    phases = np.exp(2j * np.pi * rng.random(amplitude.shape, np.float32)).astype(np.complex64)
+    field = np.fft.irfft2(amplitude * phases)
     return (field / field.std()).astype(np.float32)
 
 
@@ -81,9 +80,8 @@ def courses(across: int, down: int, joint: float = 0.55, grain: float = 1) -> np
     row = row.astype(int)
     column, u = np.divmod((_U * across + row / 2 + 0.3 * rng.random(down)[row]) % across, 1)
     blocks = rng.normal(0.86, 0.06, (down, across, 1)) + rng.normal(0, 0.012, (down, across, 3))
-    surface = (
-        blocks[row, column.astype(int) % across] + 0.04 * noise(rng, roughness=0, stretch=grain)[..., None]
-    )
+    mottle = 0.04 * noise(rng, roughness=0, stretch=grain)[..., None]
+    surface = blocks[row, column.astype(int) % across] + mottle
     from_joint_px = TILE_PX * np.minimum(np.minimum(u, 1 - u) / across, np.minimum(v, 1 - v) / down)
     return to_bytes(mix((joint,) * 3, surface, (from_joint_px / 1.5).clip(0, 1)))
 
@@ -91,9 +89,8 @@ def courses(across: int, down: int, joint: float = 0.55, grain: float = 1) -> np
 @cache
 def logs() -> np.ndarray:
     roundness = np.abs(np.sin(8 * np.pi * _V)) ** 0.6
-    return to_bytes(
-        (0.25 + 0.65 * roundness) * (1 + 0.08 * noise(np.random.default_rng(0), roughness=0, stretch=12))
-    )
+    grain = 1 + 0.08 * noise(np.random.default_rng(0), roughness=0, stretch=12)
+    return to_bytes((0.25 + 0.65 * roundness) * grain)
 
 
 @cache
@@ -119,9 +116,8 @@ def _glaze(image: np.ndarray, box: Vector, lit: bool, frame: Colour, rng: np.ran
     """A window with a frame, bars and a half-drawn blind."""
     left, top, right, bottom = box
     _fill(image, np.add(box, (-0.035, -0.035, 0.035, 0.035)), frame)
-    glass = np.multiply(
-        (1.0, rng.uniform(0.74, 0.88), 0.48) if lit else (0.2, 0.29, 0.38), rng.uniform(0.8, 1.1)
-    )
+    tint = (1.0, rng.uniform(0.74, 0.88), 0.48) if lit else (0.2, 0.29, 0.38)
+    glass = np.multiply(tint, rng.uniform(0.8, 1.1))
     for k in range(6):
         _fill(image, (left, top + (bottom - top) * k / 6, right, bottom), glass * (1.2 - 0.07 * k), lit)
     blind = glass * 0.75 if lit else (0.66, 0.65, 0.6)
@@ -202,7 +198,6 @@ def landscape(variant: int) -> np.ndarray:
     image = mix(sky, (1, 0.93, 0.78), (1.8 * _V).clip(0, 1))
     image[np.hypot(_U - rng.uniform(0.2, 0.8), _V - 0.3) < 0.07] = 1, 0.97, 0.85
     for k, ridge in enumerate(noise(rng, roughness=0.9, cells=2)[::96], 1):
-        image[0.34 + 0.13 * k + 0.04 * ridge < _V] = np.add(
-            np.multiply(land, k / 4), np.multiply(sky, 0.9 - 0.22 * k)
-        )
+        hazy = np.multiply(land, k / 4) + np.multiply(sky, 0.9 - 0.22 * k)
+        image[0.34 + 0.13 * k + 0.04 * ridge < _V] = hazy
     return to_bytes(image)

@@ -29,6 +29,7 @@ from camcue.data.render.textures import PAINTS, pick
 _SNOW = (1.0, 1.02, 1.08)
 _NEEDLES = (0.22, 0.4, 0.2)
 _STRAW = (0.78, 0.68, 0.38)
+_MESA = np.array([(0, 1.9), (0.25, 1.35), (0.42, 1.02), (0.7, 0.97), (0.72, 0.9), (0.96, 0.88), (1, 0.7)])
 
 
 def forest(rng: np.random.Generator) -> Scene:
@@ -37,15 +38,11 @@ def forest(rng: np.random.Generator) -> Scene:
     seasons = ((0.45, 0.62, 0.24), props.GREENS), ((0.64, 0.58, 0.26), props.AUTUMN), (_SNOW, ())
     grass, leaves = pick(rng, (seasons[0], *seasons))
     winter = not leaves
-    model = props.ground(
-        Material(grass, textures.rough(0.04, 0.3) if winter else textures.rough(0.1, -0.15), 5)
-    )
+    turf = textures.rough(0.04, 0.3) if winter else textures.rough(0.1, -0.15)
+    model = props.ground(Material(grass, turf, 5))
     model += props.mountains(rng, 300, 165, (0.3, 0.38, 0.42), (1.12, 1.15, 1.22))
-    roof = (
-        Material(_SNOW)
-        if winter
-        else Material(pick(rng, [(0.6, 0.24, 0.18), (0.3, 0.33, 0.36)]), textures.courses(5, 8), 2)
-    )
+    shingles = (0.6, 0.24, 0.18), (0.3, 0.33, 0.36)
+    roof = Material(_SNOW) if winter else Material(pick(rng, shingles), textures.courses(5, 8), 2)
     model += place(_cabin(roof), (0, 0, 15.5), pick(rng, (-1, 1)) * rng.uniform(0.3, 0.7))
     for z in np.arange(2, 12, 0.85):  # stepping stones
         slab = Material((0.72, 0.7, 0.66), textures.rough(0.09), 2)
@@ -72,9 +69,8 @@ def _cabin(roof: Material) -> Model:
     logs = Material((0.72, 0.47, 0.28), textures.logs(), 2.4)
     model = props.gabled((5.4, 2.7, 6), logs, roof, logs) + box((5.8, 0.25, 7.6), props.wood(), (0, 0, -0.7))
     model += box((0.8, 5.4, 0.8), props.stone(), (1.5, 0, 0.8))
-    model += panel(1, 2, props.wood((0.6, 0.2, 0.15)), (0, 0.25, -3.02)) + props.window(
-        0.7, 0.7, True, (0, 3.1, -3.02)
-    )
+    model += panel(1, 2, props.wood((0.6, 0.2, 0.15)), (0, 0.25, -3.02))
+    model += props.window(0.7, 0.7, True, (0, 3.1, -3.02))
     for turn, wall in (0, 3.02), (np.pi / 2, 2.72), (np.pi, 3.02), (-np.pi / 2, 2.72):
         for x in -1.6, 1.6:
             model += place(props.window(1.1, 1.1, True, (x, 1.1, -wall)), (0, 0, 0), turn)
@@ -92,16 +88,12 @@ def desert(rng: np.random.Generator) -> Scene:
     """A camper van beside a desert road, among cacti and mesas, with balloons overhead."""
     light = pick_light(rng, DAYLIGHTS)
     sand, cliff = pick(rng, [((1.0, 0.76, 0.5), (0.88, 0.47, 0.3)), ((1.0, 0.85, 0.62), (0.86, 0.6, 0.42))])
-    model = props.ground(Material(sand, textures.rough(0.06, 0, 2), 6)) + props.mountains(
-        rng, 900, 130, cliff, cliff
-    )
+    model = props.ground(Material(sand, textures.rough(0.06, 0, 2), 6))
+    model += props.mountains(rng, 900, 130, cliff, cliff)
     for at in props.scatter(rng, 20, 130, 420):
-        profile = np.array(
-            [(0, 1.9), (0.25, 1.35), (0.42, 1.02), (0.7, 0.97), (0.72, 0.9), (0.96, 0.88), (1, 0.7)]
-        )
         size = np.linalg.norm(at) * rng.uniform((0.08, 0.03), (0.2, 0.12))
         strata = Material(cliff, textures.rough(0.11, 0.1, 6), 60)
-        model += lathe(list(profile * size), strata, at, rng.uniform(0.75, 1.2, 14))
+        model += lathe(list(_MESA * size), strata, at, rng.uniform(0.75, 1.2, 14))
     for at in props.scatter(rng, 9, 70, 170):
         aloft = at + Y * np.linalg.norm(at) * rng.uniform(0.08, 0.25)
         model += place(move(figures.balloon(rng), Slide(0, 0.8, 500)), aloft, 1.5, scale=0.7)
@@ -110,13 +102,11 @@ def desert(rng: np.random.Generator) -> Scene:
     for x in -2.9, 0, 2.9:
         road += patch(0.14, 1800, figures.WHITE if x else Material(PAINTS[1]), (x, 0.02, 0))
     for z in np.arange(-120.0, 121, 20):
-        road += box((0.2, 7, 0.2), props.wood(), (4.5, 0, z)) + box(
-            (1.8, 0.14, 0.14), props.wood(), (4.5, 6.3, z)
-        )
+        road += box((0.2, 7, 0.2), props.wood(), (4.5, 0, z))
+        road += box((1.8, 0.14, 0.14), props.wood(), (4.5, 6.3, z))
     for turn in 0, np.pi:
-        road += place(
-            place(move(figures.car(rng), Slide(rng.uniform(-35, -5), 9, 120)), 1.5 * X), (0, 0, 0), turn
-        )
+        drive = move(figures.car(rng), Slide(rng.uniform(-35, -5), 9, 120))
+        road += place(place(drive, 1.5 * X), (0, 0, 0), turn)
     heading = pick(rng, (-1, 1)) * rng.uniform(0.7, 1.2)
     model += place(road, 20 * Z, heading)
     model += place(figures.car(rng, van=True), 9.5 * Z, heading + pick(rng, (0, np.pi)), scale=1.1)
@@ -145,21 +135,12 @@ def _cactus(rng: np.random.Generator) -> Model:
     ribs = Material((0.42, 0.62, 0.34), textures.rough(0.14, 0.3, 0.08), 1)
 
     def stem(length: float, radius: float) -> Model:
-        return lathe(
-            [
-                (-0.1, 0.8 * radius),
-                (length - 0.25, radius),
-                (length - 0.07, 0.75 * radius),
-                (length, 0.3 * radius),
-            ],
-            ribs,
-            sides=8,
-        )
+        profile = (-0.1, 0.8), (length - 0.25, 1), (length - 0.07, 0.75), (length, 0.3)
+        return lathe([(y, share * radius) for y, share in profile], ribs, sides=8)
 
     model = stem(3.6, 0.23)
     for side in -1, 1:
         y = rng.uniform(1.1, 2)
-        model += place(stem(0.7, 0.15), y * Y, -1.25 * side, axis=Z) + place(
-            stem(rng.uniform(0.8, 1.3), 0.16), (0.58 * side, y + 0.22, 0)
-        )
+        model += place(stem(0.7, 0.15), y * Y, -1.25 * side, axis=Z)
+        model += place(stem(rng.uniform(0.8, 1.3), 0.16), (0.58 * side, y + 0.22, 0))
     return model
