@@ -7,11 +7,10 @@ The inputs are kept in the folder. Run it on a machine that is doing nothing els
 
 import argparse
 import os
-import re
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +18,7 @@ from tempfile import TemporaryDirectory
 
 import psutil
 from speed_decoding import decode, farneback, race
+from speed_demo import footprints, waits
 from speed_inputs import CODECS, EXAMPLES, SIZES, copies, video
 
 from camcue.corpus import find_videos
@@ -85,10 +85,12 @@ def cores(args: argparse.Namespace) -> Table:
         "400 clips of 5 s, 480p": copies(video(args.folder, "480p", "H.264", 5), 400),
         "one clip of 8 minutes, 1080p": video(args.folder, "1080p", "H.264", 480),
         "one clip of 12 minutes, 480p": video(args.folder, "480p", "H.264", 720),
+        "one clip of an hour, 480p": video(args.folder, "480p", "H.264", 3600),
     }
     rows = []
     for name, source in sources.items():
-        one_s, two_s = (label(source, count).wall_s for count in (1, 2))
+        turns = [[label(source, count).wall_s for count in (1, 2)] for _ in range(2)]
+        one_s, two_s = map(min, *turns)
         rows.append([name, f"{one_s:.1f}", f"{two_s:.1f}", f"{one_s / two_s:.2f}"])
     return Table("`camcue label`, whole process", ["Input", "1 core, s", "2 cores, s", "Times as fast"], rows)
 
@@ -149,42 +151,16 @@ def interfaces(args: argparse.Namespace) -> Table:
 
 
 def demo(args: argparse.Namespace) -> Table:
-    from gradio_client import Client, handle_file
-
-    import camcue
-
-    clips = [
-        video(args.folder, *shape)
-        for shape in (("480p", "H.264", 2), ("1080p", "H.264", 20), ("4K", "HEVC", 9))
-    ]
-    rows = []
-    with (
-        on_cores(2),
-        subprocess.Popen([sys.executable, "-u", ROOT / "app.py"], stdout=subprocess.PIPE, text=True) as app,
-    ):
-        try:
-            client = Client(
-                next(found[0] for line in app.stdout or () if (found := re.search(r"http://\S+", line))),
-                verbose=False,
-            )
-            client.predict(handle_file(clips[0]), api_name="/describe")  # waits for the models
-            camcue.label(clips[0])
-            for clip in clips:
-                start_s = time.perf_counter()
-                camcue.label(clip)
-                sent_s = time.perf_counter()
-                job = client.submit(handle_file(clip), api_name="/describe")
-                next(output for output in job if output["timeline"])
-                shown_s = time.perf_counter()
-                job.result()
-                times_s = sent_s - start_s, shown_s - sent_s, time.perf_counter() - sent_s
-                rows.append([clip.stem, *(f"{seconds:.2f}" for seconds in times_s)])
-            client.close()
-        finally:
-            app.terminate()
-            app.communicate()
+    shapes = ("480p", "H.264", 2), ("1080p", "H.264", 20), ("4K", "HEVC", 9)
+    with on_cores(2):
+        rows = list(waits([video(args.folder, *shape) for shape in shapes]))
     header = ["Clip", "`camcue.label`", "Upload to timeline", "To the last word"]
     return Table("The demo's API, in seconds on 2 cores", header, rows)
+
+
+def strain(args: argparse.Namespace) -> Table:
+    rows = list(footprints(video(args.folder, "480p", "H.264", 0.5), rounds=5, requests=20, visitors=8))
+    return Table("The demo, with eight visitors at once", ["Requests", "Memory, MB", "Disk, kB"], rows)
 
 
 def descriptions(args: argparse.Namespace) -> str:
@@ -209,16 +185,7 @@ def _both(small: float, large: float) -> str:
 
 
 def main() -> None:
-    every: list[Callable[[argparse.Namespace], object]] = [
-        footage,
-        codecs,
-        cores,
-        growth,
-        interfaces,
-        demo,
-        descriptions,
-        poses,
-    ]
+    every = footage, codecs, cores, growth, interfaces, demo, strain, descriptions, poses
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=lambda text: Path(text).absolute())
