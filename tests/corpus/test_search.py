@@ -6,7 +6,7 @@ import sys
 from fractions import Fraction
 from pathlib import Path
 
-import imageio.v3 as iio
+import cv2
 import opentimelineio as otio
 import pytest
 
@@ -85,7 +85,7 @@ def test_summary(capsys):
         "steady 4.0 50.0%",
         "shaky 3.0 37.5%",
     ]
-    pixels = iio.imread("plots/moves.png")[..., :3]
+    pixels = cv2.imread("plots/moves.png")[..., ::-1]
     short, long = ((pixels == colour).all(axis=2).sum() for colour in ([195, 215, 238], [127, 169, 216]))
     assert long / short == pytest.approx(5 / 3, rel=0.05)  # seconds in moves of 2 s or more, to the rest
 

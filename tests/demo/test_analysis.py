@@ -50,6 +50,7 @@ def test_vggt_is_the_default_on_a_gpu(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     assert offered_backbones(None, None) == ("vggt", "tracks")
     assert offered_backbones("tracks", None) == ("tracks",)
+    assert offered_backbones("student", None) == ("student", "tracks")
 
 
 @pytest.mark.parametrize("backbone", ["vggt", "tracks"])

@@ -25,3 +25,7 @@ def test_any_statistic_repeats_with_its_seed():
 
 def test_a_format_applies_to_all_three_numbers():
     assert f"{Interval(0.5, 0.25, 0.75):.0%}" == "50% (25% to 75%)"
+
+
+def test_one_scene_has_no_interval():
+    assert f"{mean_interval(RIGHT, ['a'] * 100):.0%}" == "50%"

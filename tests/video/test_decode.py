@@ -2,16 +2,18 @@ import subprocess
 import sys
 from fractions import Fraction
 from pathlib import Path
+from urllib.request import urlopen
 
 import av
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from camcue.errors import VideoError
 from camcue.video.decode import VideoInfo, frames_at, probe
 from camcue.video.segments import Sampling, read_windows
-from camcue.video.write import write_preview, write_video
+from camcue.video.write import jpeg_url, write_preview, write_video
 
 
 def windows(path):
@@ -233,3 +235,8 @@ def test_preview_is_upright_and_on_the_timeline_clock(encode, shot, tmp_path):
 def test_torch_is_not_imported():
     code = "import sys, camcue.video.segments, camcue.video.write; sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_picture_as_a_url_keeps_its_colours():
+    with urlopen(jpeg_url(np.full((16, 16, 3), (200, 100, 0), np.uint8))) as picture:
+        assert np.asarray(Image.open(picture))[8, 8] == pytest.approx([200, 100, 0], abs=3)

@@ -2,11 +2,12 @@
 
 import json
 from dataclasses import asdict, dataclass, field
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, Self
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save, save_file
 from torch import Tensor, nn
 
 from camcue.errors import ModelError
@@ -72,6 +73,10 @@ class MotionClassifier(nn.Module):
             around = around if neighbours is None else around + self.embed_neighbour(neighbours)
             sequence = torch.cat([sequence, around], dim=1)
         return self.head(self.layers(sequence)[:, 0])
+
+    def weights_sha256(self) -> str:
+        """Of its own weights and its backbone's."""
+        return sha256(save(self.state_dict()) + save(self.backbone_weights)).hexdigest()
 
     def save_pretrained(self, folder: str | Path) -> None:
         """Write `config.json` and `model.safetensors` into `folder`."""

@@ -8,8 +8,6 @@ from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
-from safetensors.torch import save
-
 from camcue import storage
 from camcue.corpus.stretches import Stretch, until_in_step
 from camcue.corpus.tasks import Outcome, Settings, Task
@@ -79,9 +77,7 @@ class WatchedLabeller(Labeller):
 
     def _fingerprint(self, settings: Settings) -> str:
         """Of the contents, so that it is the same on every machine, and new once a folder is retrained."""
-        digest = sha256(repr(self.classifier.config).encode())
-        for tensors in (self.classifier.state_dict(), self.classifier.backbone_weights):
-            digest.update(save(tensors))
+        digest = sha256(f"{self.classifier.config!r} {self.classifier.weights_sha256()}".encode())
         package = Path(storage.__file__).parent
         code = sorted(file for name in _CODE for file in package.glob(name))
         digest.update(storage.files_sha256(code).encode())

@@ -1,13 +1,12 @@
 """Moves found in results."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from statistics import fmean, median
 
 from camcue.errors import CamcueError
 from camcue.motion.exports import Record
-from camcue.motion.timeline import Segment, Span, Timeline
+from camcue.motion.timeline import Segment, Timeline
 from camcue.motion.vocabulary import PRIMITIVES
 
 _SLACK = 1e-5  # rows round their times
@@ -30,7 +29,7 @@ class Query:
     def accepts(self, move: Segment) -> bool:
         return (
             move.end - move.start >= self.min_duration_s - _SLACK
-            and Span.over([move]).confidence >= self.min_score - _SLACK
+            and move.confidence >= self.min_score - _SLACK
             and self.speed in (None, *move.speeds.values())
             and self.steadiness in (None, move.steadiness)
         )
@@ -50,7 +49,7 @@ def search(records: Iterable[Record], query: Query) -> Iterator[Record]:
         if not record.error:
             timeline = record.timeline()
             for held in runs(timeline, query):
-                if query.accepts(move := _merged(held, query.labels)):
+                if query.accepts(move := Segment.merged(held, query.labels)):
                     yield Record(replace(timeline, segments=(move,)).rows(), record.columns)
 
 
@@ -68,15 +67,3 @@ def runs(timeline: Timeline, query: Query) -> list[list[Segment]]:
 def hit_line(hit: Record) -> str:
     (span,) = hit.timeline().spans()
     return f"{hit.video}\t{span.start:.2f} - {span.end:.2f} s\t{span.caption}\t{span.confidence:.2f}"
-
-
-def _merged(held: Sequence[Segment], labels: tuple[str, ...]) -> Segment:
-    shakes = [segment.shake for segment in held if segment.shake is not None]
-    scores, rates = _means([s.scores for s in held]), _means([s.rates for s in held])
-    return Segment(
-        held[0].shot, held[0].start, held[-1].end, labels, scores, rates, median(shakes) if shakes else None
-    )
-
-
-def _means(values: Sequence[Mapping[str, float]]) -> dict[str, float]:
-    return {name: fmean(each.get(name, 0.0) for each in values) for name in values[0]}

@@ -58,9 +58,9 @@ def _rows(file: str) -> Iterator[tuple[Row, Row]]:
 
 def _present(value: object) -> object:
     """Parquet has a null for each key that an object lacked."""
-    return (
-        {key: item for key, item in value.items() if item is not None} if isinstance(value, dict) else value
-    )
+    if isinstance(value, dict) and None in value.values():
+        return {key: item for key, item in value.items() if item is not None}
+    return value
 
 
 def _check(row: Row) -> None:

@@ -22,9 +22,9 @@ class Visit:
     """A clip in hand. Its upload and preview are deleted once no page or run refers to it."""
 
     def __init__(self, clip: Path, folder: Path) -> None:
-        self.clip = clip = clip.resolve()
-        uploaded = clip.is_relative_to(folder)
-        self._own = folder / clip.relative_to(folder).parts[0] if uploaded else new_entry(folder)
+        self.clip, place = clip, clip.resolve()  # a visitor names the path, and it may hold ".."
+        uploaded = place.is_relative_to(folder)
+        self._own = folder / place.relative_to(folder).parts[0] if uploaded else new_entry(folder)
         weakref.finalize(self, shutil.rmtree, self._own, ignore_errors=True)
 
     def preview(self) -> Path:

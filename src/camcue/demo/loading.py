@@ -20,8 +20,8 @@ logger = logging.getLogger(__name__)
 
 def offered_backbones(backbone: str | None, weights: str | None) -> tuple[str, ...]:
     """What visitors may choose from, the default first."""
-    vggt = backbone == "vggt" if backbone else bool(weights) or torch.cuda.is_available()
-    return ("vggt", "tracks") if vggt else ("tracks",)
+    default = backbone or ("vggt" if weights or torch.cuda.is_available() else "tracks")
+    return tuple(dict.fromkeys([default, "tracks"]))
 
 
 class Models:

@@ -17,7 +17,7 @@ from camcue.demo.uploads import refuse_proxying, upload_route, uploads_only
 from camcue.video.decode import frames_at
 
 _HERE = Path(__file__).parent
-_BACKBONE_NAMES = {"vggt": "VGGT (non-commercial)", "tracks": "Point tracks"}
+_BACKBONE_NAMES = {"vggt": "VGGT (non-commercial)", "tracks": "Point tracks", "student": "Student"}
 _GUIDANCE_NOTE = (
     "Guided decoding holds the third column to the timeline, so it agrees by construction: that does not "
     "show that the model saw the moves. Off is the paper's prompt alone."

@@ -3,14 +3,13 @@
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import quote
 
-import imageio.v3 as iio
-import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from camcue.corpus.media import locate
@@ -22,6 +21,7 @@ from camcue.language.faithfulness import Faithfulness, check
 from camcue.motion.exports import Sequencing, write_results
 from camcue.motion.timeline import Span, Timeline
 from camcue.video.decode import frames_at
+from camcue.video.write import jpeg_url
 
 _STILL_PX = 160
 _DOWNLOADS = {
@@ -78,18 +78,7 @@ def _downloads(timeline: Timeline, clip: Path) -> Iterator[tuple[str, str]]:
         for suffix, kind in _DOWNLOADS.items():
             file = Path(scratch, f"timeline{suffix}")
             write_results([timeline], file, sequencing=Sequencing(lambda _: media))
-            yield suffix, _data_url(kind, file.read_bytes())
-
-
-def _still(frame: np.ndarray) -> str:
-    """An (H, W, 3) picture as a URL that holds it."""
-    return _data_url(
-        "image/jpeg", iio.imwrite("<bytes>", frame, plugin="pillow", extension=".jpg", quality=82)
-    )
-
-
-def _data_url(kind: str, content: bytes) -> str:
-    return f"data:{kind};base64,{b64encode(content).decode()}"
+            yield suffix, f"data:{kind};base64,{b64encode(file.read_bytes()).decode()}"
 
 
 def _file_url(path: Path) -> str:
@@ -123,5 +112,5 @@ _environment = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_environment.filters.update(still=_still, points=_points, lines=_lines, url=_file_url)
+_environment.filters.update(still=partial(jpeg_url, quality=82), points=_points, lines=_lines, url=_file_url)
 _environment.globals.update(check=check, runs=_runs, plot_shot=plot_shot, limits=limits, SIZE_PX=SIZE_PX)

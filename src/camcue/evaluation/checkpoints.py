@@ -1,11 +1,9 @@
 """A checkpoint on a dataset, by the very path that `camcue label` takes."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from safetensors.torch import save
 from tqdm import tqdm
 
 from camcue.dataset.sample import Sample
@@ -27,9 +25,7 @@ def label_samples(labeller: Labeller, dataset: Dataset, samples: Sequence[Sample
 
 
 def checkpoint_record(labeller: Labeller) -> dict[str, object]:
-    model = labeller.classifier
-    weights = save(model.state_dict()) + save(model.backbone_weights)
-    return asdict(model.config) | {"sha256": hashlib.sha256(weights).hexdigest()}
+    return asdict(labeller.classifier.config) | {"sha256": labeller.classifier.weights_sha256()}
 
 
 def score_checkpoint(labeller: Labeller, split: Split, folder: Path | None) -> Report:

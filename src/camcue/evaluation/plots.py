@@ -38,7 +38,7 @@ def plot_curves(
     figure = Figure((5.6, 3.6), layout="constrained")
     axes = figure.subplots()
     for name, points in curves.items():
-        x, value, low, high = np.array(sorted((x, y.value, y.low, y.high) for x, y in points)).T
+        x, value, low, high = np.array(sorted((x, y.value, y.low, y.high) for x, y in points), float).T
         (line,) = axes.plot(x, value, "o-", label=name)
         axes.vlines(x, low, high, line.get_color(), alpha=0.4)
     axes.set(**axes_settings)

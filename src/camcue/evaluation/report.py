@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from camcue.evaluation.intervals import Interval
+from camcue.markdown import table
 
 
 @dataclass(frozen=True)
@@ -16,11 +17,8 @@ class Table:
     rows: Sequence[Sequence[object]]
 
     def __str__(self) -> str:
-        cells = [
-            [f"{x:.3f}" if isinstance(x, float | Interval) else str(x) for x in row] for row in self.rows
-        ]
-        lines = [self.header, ["---"] * len(self.header), *cells]
-        return f"{self.title}:\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines)
+        cells = ([f"{x:.3f}" if isinstance(x, float | Interval) else x for x in row] for row in self.rows)
+        return f"{self.title}:\n\n{table(self.header, cells)}"
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import gc
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +19,6 @@ from camcue.evaluation.vqa import Answer, ask_all, classify, known_labels
 from camcue.labelling import Labeller
 from camcue.language.revisions import model_record
 from camcue.training.folders import claim
-from camcue.training.vision_cache import tensors_digest
 
 CHANCE = 1 / len(LETTERS)
 
@@ -61,8 +60,7 @@ def run_benchmark(
     if {"predicted", "alone"} & set(conditions):
         labeller = classifier()
         labels["predicted"], alone = classify(labeller, quiz)
-        weights = labeller.classifier.state_dict() | labeller.classifier.backbone_weights
-        settings["classifier"] = {"backbone": labeller.name, "digest": tensors_digest(weights.values())}
+        settings["classifier"] = {"backbone": labeller.name, "digest": labeller.classifier.weights_sha256()}
         del labeller
     answers: list[Answer] = []
     records = []
@@ -128,9 +126,7 @@ def _plot(scores: Mapping[tuple[str, str], Interval], target: Path) -> None:
     figure = Figure((7, 1.1 + 0.36 * len(scores)), layout="constrained")
     axes = figure.subplots()
     models = list(dict.fromkeys(model for model, _ in scores))
-    values, lows, highs = (
-        100 * np.array([[score.value, score.low, score.high] for score in scores.values()]).T
-    )
+    values, lows, highs = 100 * np.array(list(map(astuple, scores.values())), float).T
     rows = np.arange(len(scores))
     for colour, model in enumerate(models):
         own = [name == model for name, _ in scores]
@@ -138,7 +134,7 @@ def _plot(scores: Mapping[tuple[str, str], Interval], target: Path) -> None:
     axes.hlines(rows, lows, highs, "black")
     axes.axvline(100 * CHANCE, color="grey", linestyle="--", label="chance")
     for row, (value, high) in enumerate(zip(values, highs, strict=True)):
-        axes.text(high + 1, row, f"{value:.1f}", va="center")
+        axes.text(np.fmax(value, high) + 1, row, f"{value:.1f}", va="center")
     axes.set_yticks(rows, [_CAPTIONS[condition] for _, condition in scores])
     axes.set(xlabel="accuracy, %", xlim=(0, 110), xticks=range(0, 101, 25), ylim=(len(rows) - 0.4, -0.6))
     figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize="small")

@@ -10,10 +10,11 @@ from camcue.dataset.quiz import Quiz
 from camcue.dataset.store import Dataset
 from camcue.errors import CamcueError
 from camcue.evaluation.vqa_report import score_alone
-from camcue.hub.markdown import PAPER, card, plain, table
+from camcue.hub.cards import PAPER, card, terms
 from camcue.hub.upload import Upload
 from camcue.language.adapters import ADAPTER_FILES
 from camcue.language.revisions import model_record
+from camcue.markdown import plain, table
 
 _SETTINGS = "questions", "frames", "rank", "dropout", "epochs", "batch", "learning_rate", "optimizer", "seed"
 
@@ -43,8 +44,7 @@ def adapter_upload(folder: Path, repo_id: str, license: str, credit: str | None,
         "# A camera-motion LoRA adapter for camcue",
         f"It fine-tunes {plain(base)} on four-option questions about the camera's motion, after the "
         f"benchmark of {PAPER}. It is not a model of that paper's authors.",
-        f"Credit: {plain(credit)}" if credit else "",
-        f"Licence: {plain(license)}. The base model is not included, and has its own.",
+        f"{terms(license, credit)} The base model is not included, and has its own.",
         "## Use",
         f"```sh\ncamcue evaluate vqa DATASET --model {repo_id} --frames {int(settings['frames'])}\n```",
         "## Results",

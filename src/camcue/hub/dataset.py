@@ -8,8 +8,9 @@ from camcue.dataset.questions import blind_accuracies
 from camcue.dataset.sample import FRAMES, SPLITS
 from camcue.dataset.schema import CONFIGS, DATASET_FORMAT, MANIFEST, PLOT, QUESTIONS, SEGMENTS
 from camcue.dataset.store import Dataset
-from camcue.hub.markdown import PAPER, card, plain, table
+from camcue.hub.cards import PAPER, card, terms
 from camcue.hub.upload import Upload
+from camcue.markdown import table
 
 # For each kind of source: what the footage is, and the licence that it is known to have.
 SOURCES = {
@@ -77,8 +78,7 @@ def dataset_upload(dataset: Dataset, repo_id: str, license: str | None, credit: 
         "poses and one to three labels. Directions are the camera's own: `pan_left` turns left.",
         f"**The footage is {footage}.** It was built with camcue after the method of {PAPER}. "
         "It is not the dataset of that paper's authors, and scores on the two cannot be compared.",
-        f"Credit: {plain(credit)}" if credit else "",
-        f"Licence: {plain(license)}.",
+        terms(license, credit),
         *_contents(dataset),
         "## Labels",
         "The labels are rule-labelled from the poses, with these thresholds. No person has checked them.",

@@ -10,8 +10,9 @@ import camcue
 from camcue.classifier.model import CHECKPOINT_FILES, MotionClassifier
 from camcue.errors import CamcueError
 from camcue.evaluation.metrics import instance_accuracy, micro_f1
-from camcue.hub.markdown import PAPER, card, plain, table
+from camcue.hub.cards import PAPER, card, terms
 from camcue.hub.upload import Upload
+from camcue.markdown import plain, table
 
 _VGGT_NOTE = (
     "It needs VGGT's weights, which are not included; those of `facebook/VGGT-1B` are non-commercial."
@@ -37,8 +38,7 @@ def model_upload(folder: Path, repo_id: str, license: str, credit: str | None, t
         "It names what the camera does in one second of video. It follows the method of "
         f"{PAPER}, and is not a model of that paper's authors.",
         _VGGT_NOTE if backbone == "vggt" else "",
-        f"Credit: {plain(credit)}" if credit else "",
-        f"Licence: {plain(license)}.",
+        terms(license, credit),
         "## Use",
         f"```python\nimport camcue\n\n"
         f'timeline = camcue.label("clip.mp4", backbone={backbone!r}, checkpoint={repo_id!r})\n'

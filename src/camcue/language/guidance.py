@@ -3,13 +3,12 @@
 import re
 from collections.abc import Sequence
 from math import ceil
-from statistics import fmean, median
 
 from camcue.language.phrases import find_claims
 from camcue.language.wording import VERBS, Beat, predicate, subject
-from camcue.motion.pace import speed_words, steadiness_word
-from camcue.motion.timeline import Segment
-from camcue.motion.vocabulary import AXES, excludes
+from camcue.motion.pace import steadiness_word
+from camcue.motion.timeline import Segment, median_shake
+from camcue.motion.vocabulary import excludes
 
 _MAX_BEATS = 8
 _MAX_CUES = 5
@@ -63,18 +62,12 @@ def beats(segments: Sequence[Segment]) -> list[Beat]:
                 told[move].append(segment)
         if len(found) <= _MAX_BEATS:
             break
-    return [{move: _speed(move, held) for move, held in beat.items()} for beat in found]
-
-
-def _speed(move: str, held: Sequence[Segment]) -> str | None:
-    rates = {axis: fmean(segment.rates.get(axis, 0.0) for segment in held) for axis in AXES}
-    return speed_words([move], rates).get(move)
+    return [{m: Segment.merged(held, (m,)).speeds.get(m) for m, held in beat.items()} for beat in found]
 
 
 def camera(segments: Sequence[Segment]) -> str:
     """The subject of the first sentence about the camera, which says how it is held."""
-    shakes = [segment.shake for segment in segments if segment.shake is not None]
-    return subject(steadiness_word(median(shakes) if shakes else None))
+    return subject(steadiness_word(median_shake(segments)))
 
 
 def cues(segments: Sequence[Segment]) -> tuple[str, ...]:

@@ -2,20 +2,19 @@
 
 import os
 import threading
-from base64 import b64encode
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
-import imageio.v3 as iio
 import openai
 
 from camcue.errors import ModelError
 from camcue.language.contract import Draft, Request
 from camcue.language.parts import Part
 from camcue.language.prose import MAX_TOKENS_PER_WORD, whole_sentences
+from camcue.video.write import jpeg_url
 
 _REFRESH_S = 0.2
 
@@ -121,9 +120,8 @@ def public_url(url: str) -> str:
 def _pictures(part: Part) -> list[dict[str, Any]]:
     pictures: list[dict[str, Any]] = []
     for time_s, frame in zip(part.times_s, part.frames, strict=True):
-        jpeg = b64encode(iio.imwrite("<bytes>", frame, extension=".jpg", quality=90)).decode()
         pictures.append({"type": "text", "text": f"Video frame at {time_s - part.start_s:.1f} s:"})
-        pictures.append({"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{jpeg}"}})
+        pictures.append({"type": "image_url", "image_url": {"url": jpeg_url(frame)}})
     return pictures
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 from itertools import groupby
 from statistics import fmean, median
 from typing import Any, Self
@@ -11,6 +12,8 @@ from camcue.motion.pace import speed_words, steadiness_word
 from camcue.motion.vocabulary import AXES, axis_moves
 
 ROW_FORMAT = 1
+
+_parse_rate = lru_cache(Fraction)  # a corpus has millions of rows and a few rates
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,17 @@ class Segment:
     rates: Mapping[str, float] = field(default_factory=dict)  # per second along `AXES`; 0 where not labelled
     shake: float | None = None  # the picture's tremor, in long sides; None where not measured
 
+    @classmethod
+    def merged(cls, held: Sequence[Self], labels: tuple[str, ...]) -> Self:
+        """Consecutive segments as one, with their mean scores and rates and their median shake."""
+        scores, rates = _means([one.scores for one in held]), _means([one.rates for one in held])
+        return cls(held[0].shot, held[0].start, held[-1].end, labels, scores, rates, median_shake(held))
+
+    @property
+    def confidence(self) -> float:
+        """The mean score of the labels; 0 where there are none."""
+        return fmean([self.scores[name] for name in self.labels] or [0.0])
+
     @property
     def speeds(self) -> dict[str, str]:
         """`slow`, `medium` or `fast` for each labelled move."""
@@ -34,6 +48,15 @@ class Segment:
     def steadiness(self) -> str | None:
         """`steady`, `handheld` or `shaky`."""
         return steadiness_word(self.shake)
+
+
+def median_shake(segments: Sequence[Segment]) -> float | None:
+    shakes = [segment.shake for segment in segments if segment.shake is not None]
+    return median(shakes) if shakes else None
+
+
+def _means(values: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    return {name: fmean([each.get(name, 0.0) for each in values]) for name in values[0]}
 
 
 def labelled_rates(labels: tuple[str, ...], rates: Sequence[float]) -> dict[str, float]:
@@ -57,14 +80,8 @@ class Span:
 
     @classmethod
     def over(cls, held: Sequence[Segment]) -> Self:
-        first = held[0]
-        scores = [segment.scores[name] for segment in held for name in first.labels]
-        rates = {axis: fmean(segment.rates.get(axis, 0.0) for segment in held) for axis in AXES}
-        shakes = [segment.shake for segment in held if segment.shake is not None]
-        return cls(
-            first.shot, first.start, held[-1].end, first.labels, fmean(scores or [0.0]),
-            speed_words(first.labels, rates), steadiness_word(median(shakes) if shakes else None),
-        )  # fmt: skip
+        one = Segment.merged(held, held[0].labels)
+        return cls(one.shot, one.start, one.end, one.labels, one.confidence, one.speeds, one.steadiness)
 
     @property
     def caption(self) -> str:
@@ -94,7 +111,7 @@ class Timeline:
             for row in rows
         )  # fmt: skip
         fps = rows[0].get("fps")
-        return cls(rows[0]["video"], rows[0]["backbone"], tuple(segments), Fraction(fps) if fps else None)
+        return cls(rows[0]["video"], rows[0]["backbone"], tuple(segments), _parse_rate(fps) if fps else None)
 
     def __iter__(self) -> Iterator[Segment]:
         return iter(self.segments)

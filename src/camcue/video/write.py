@@ -1,11 +1,13 @@
-"""MP4 files that any browser plays."""
+"""Videos and pictures that any browser shows."""
 
+from base64 import b64encode
 from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 from typing import BinaryIO
 
 import av
+import cv2
 import numpy as np
 
 from camcue.video.decode import nearest_pictures, probe
@@ -31,9 +33,7 @@ def write_video(
         codec = stream.codec_context
         for frame in frames_rgb:
             if not codec.is_open:
-                codec.height, codec.width = (
-                    side & ~1 for side in frame.shape[:2]
-                )  # yuv420p needs even sides
+                codec.height, codec.width = (side & ~1 for side in frame.shape[:2])  # even, for yuv420p
             picture = np.ascontiguousarray(frame[: codec.height, : codec.width])
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
         container.mux(stream.encode())
@@ -46,3 +46,10 @@ def write_preview(source: str | Path, target: str | Path, long_side_px: int = 64
     times_s = np.arange(max(1, round(info.duration_s * fps))) / fps
     long_side_px = min(long_side_px, max(info.width_px, info.height_px))
     write_video(target, (frame for frame, _ in nearest_pictures(source, times_s, long_side_px)), fps, 26)
+
+
+def jpeg_url(frame_rgb: np.ndarray, quality: int = 90) -> str:
+    """An (H, W, 3) picture as a URL that holds it."""
+    frame_bgr = cv2.cvtColor(frame_rgb, cv2.COLOR_RGB2BGR)
+    _, jpeg = cv2.imencode(".jpg", frame_bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])
+    return f"data:image/jpeg;base64,{b64encode(jpeg.tobytes()).decode()}"

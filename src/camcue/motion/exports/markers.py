@@ -78,9 +78,10 @@ def _clip(timeline: Timeline, fps: Fraction, media: Media) -> "Clip":
     clip = schema.Clip(name, reference, frames(spans[0].start, spans[-1].end))
     for span in spans:
         note = f"shot {span.shot}, confidence {span.confidence:.2f}"
+        confidence = round(span.confidence, 6)
         metadata = {
             "Resolve_OTIO": {"Note": note, "Keywords": list(span.labels)},  # it keeps no `comment`
-            "camcue": {"shot": span.shot, "labels": list(span.labels), "confidence": span.confidence},
+            "camcue": {"shot": span.shot, "labels": list(span.labels), "confidence": confidence},
         }
         clip.markers.append(
             schema.Marker(span.caption, frames(span.start, span.end), _colour(span), metadata, note)

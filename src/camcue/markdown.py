@@ -1,15 +1,7 @@
-"""The parts of a card."""
+"""Markdown, for reports and cards."""
 
 import re
 from collections.abc import Iterable, Sequence
-
-from huggingface_hub import CardData
-
-PAPER = "[Geometry-Guided Camera Motion Understanding in VideoLLMs](https://arxiv.org/abs/2603.13119)"
-
-
-def card(front_matter: CardData, *blocks: str) -> str:
-    return "\n\n".join([f"---\n{front_matter.to_yaml()}\n---", *filter(None, blocks)]) + "\n"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
