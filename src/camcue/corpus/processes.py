@@ -21,7 +21,8 @@ def _thread_limits(threads: int) -> dict[str, str]:
 def python_process(module: str, *arguments: str, threads: int | None) -> dict[str, Any]:
     """What `subprocess` needs to run one of this camcue's modules, installed or not."""
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
-    environment |= _thread_limits(threads) if threads else {}
+    # NumPy's threads get no work, but spin as it loads.
+    environment |= _thread_limits(threads) if threads else {"OPENBLAS_NUM_THREADS": "1"}
     return {"args": [sys.executable, "-P", "-m", module, *arguments], "env": environment}
 
 

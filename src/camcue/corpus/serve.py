@@ -4,6 +4,7 @@ Its first line is the model's fingerprint. Between answers, a bare number tells 
 share of the video is done. A line that starts with `!` is a fault of the model, which ends the run.
 """
 
+import gc
 import os
 import shutil
 import sys
@@ -30,12 +31,15 @@ def serve(settings: Settings, scratch: str) -> None:
             _leave(scratch)
 
     try:
-        # Only now, since torch takes seconds.
+        # Only now, since torch takes seconds. A tenth of them would go to looking for garbage.
+        gc.disable()
         import cv2
         import torch
 
         from camcue.corpus.attempts import WatchedLabeller
 
+        gc.freeze()
+        gc.enable()
         if settings.backbone == "tracks":
             # Its arrays are small, and idle threads would spin on the decoder's cores.
             torch.set_num_threads(1)
