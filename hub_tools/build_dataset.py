@@ -4,8 +4,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from camcue.cli.options import positive_int
+from camcue.cli.tools import DEFAULT_DATASET, add_writing_options, run_tool
 from camcue.corpus import cores
-from camcue.hub.tool import DEFAULT_DATASET, add_writing_options, run_tool
 from camcue.motion.vocabulary import PAPER_PRIMITIVES, PRIMITIVES
 
 

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
+from camcue.cli.tools import DEFAULT_DATASET, add_writing_options, run_tool
 from camcue.errors import CamcueError
-from camcue.hub.tool import DEFAULT_DATASET, add_writing_options, run_tool
 
 
 def main() -> None:

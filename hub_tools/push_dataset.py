@@ -3,9 +3,9 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
+from camcue.cli.tools import DEFAULT_DATASET, add_push_options, push_or_show, run_tool
 from camcue.corpus import cores
 from camcue.errors import CamcueError
-from camcue.hub.tool import DEFAULT_DATASET, add_push_options, push_or_show, run_tool
 
 SMALL_SEGMENTS = 120
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
-from camcue.hub.tool import add_push_options, push_or_show, run_tool
+from camcue.cli.tools import add_push_options, push_or_show, run_tool
 from camcue.hub.upload import Upload
 
 

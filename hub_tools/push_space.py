@@ -6,9 +6,9 @@ from tempfile import TemporaryDirectory
 
 from huggingface_hub import SpaceHardware
 
+from camcue.cli.tools import run_tool
 from camcue.hub.client import signed_in
 from camcue.hub.space import push_space, stage_space
-from camcue.hub.tool import run_tool
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 

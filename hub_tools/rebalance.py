@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from camcue.cli.options import positive_int
-from camcue.hub.tool import DEFAULT_DATASET, add_writing_options, run_tool
+from camcue.cli.tools import DEFAULT_DATASET, add_writing_options, run_tool
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Places: local paths, or URLs that fsspec opens. Local ones never load fsspec."""
+"""Places: local paths, URLs that fsspec opens, and Hub repositories. Local ones load neither library."""
 
 import filecmp
 import logging
@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from camcue.errors import CamcueError
+from camcue.errors import CamcueError, ModelError
 
 if TYPE_CHECKING:
     from fsspec import AbstractFileSystem
@@ -120,6 +120,21 @@ def local_copy(place: str, on_progress: Callable[[], None] = lambda: None) -> It
         with remote(place) as (files, path):
             files.get_file(path, str(copy), callback=Callback(hooks={"": lambda *_: on_progress()}))
         yield copy
+
+
+def local_folder(
+    id_or_folder: str | Path, patterns: Iterable[str], kind: str = "model", revision: str | None = None
+) -> Path:
+    """The folder itself, or the cached files of that Hub repository which match `patterns`."""
+    if Path(name := str(id_or_folder)).is_dir():
+        return Path(name)
+    from huggingface_hub import snapshot_download  # slow to load
+
+    try:
+        return Path(snapshot_download(name, repo_type=kind, revision=revision, allow_patterns=list(patterns)))
+    except (OSError, ValueError) as error:
+        fault = ModelError if kind == "model" else CamcueError
+        raise fault(f"{name} is neither a folder nor a {kind} on the Hub that can be reached.") from error
 
 
 def staging(target: str) -> Path:

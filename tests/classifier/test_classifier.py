@@ -93,7 +93,7 @@ def test_loading_is_strict(tmp_path, damage, cause):
 
 
 def test_a_missing_folder(tmp_path):
-    with pytest.raises(ModelError, match="neither a folder nor a Hub repository"):
+    with pytest.raises(ModelError, match="neither a folder nor a model on the Hub"):
         MotionClassifier.from_pretrained(tmp_path / "nothing")
 
 

@@ -159,7 +159,7 @@ def test_a_distillation_killed_in_every_stage_equals_an_unbroken_one(command, qw
         ("--block 4", "has blocks 0 to 3"),
         ("--block 0 --side 40", "multiple of 16 pixels"),
         ("--block 0 --epochs 5 0 0", "at least one epoch"),
-        ("--block 0 --tower /no/such/folder", "neither a model's folder"),
+        ("--block 0 --tower /no/such/folder", "neither a folder nor a model"),
     ],
 )
 def test_bad_options_are_refused_before_any_work(command, smol, tmp_path, capsys, options, message):

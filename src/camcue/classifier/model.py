@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from camcue.errors import ModelError
 from camcue.motion.vocabulary import PAPER_PRIMITIVES, PRIMITIVES
+from camcue.storage import local_folder
 
 CHECKPOINT_FORMAT = 2
 SHIPPED = Path(__file__).with_name("checkpoints")
@@ -90,7 +91,7 @@ class MotionClassifier(nn.Module):
     @classmethod
     def from_pretrained(cls, id_or_folder: str | Path) -> Self:
         """Load a local folder or a Hub repository, in eval mode. Every weight must be there and fit."""
-        folder = Path(id_or_folder) if Path(id_or_folder).is_dir() else _download(str(id_or_folder))
+        folder = local_folder(id_or_folder, CHECKPOINT_FILES)
         try:
             settings = json.loads((folder / _CONFIG).read_bytes())
             if (version := settings.pop("format")) not in range(1, CHECKPOINT_FORMAT + 1):
@@ -109,18 +110,6 @@ class MotionClassifier(nn.Module):
             )
             raise ModelError(f"{id_or_folder} is not a usable camcue checkpoint: {cause[:300]}") from error
         return model.eval()
-
-
-def _download(repo_id: str) -> Path:
-    # Imported here because labelling with a shipped checkpoint should start quickly.
-    from huggingface_hub import snapshot_download
-
-    try:
-        return Path(snapshot_download(repo_id, allow_patterns=list(CHECKPOINT_FILES)))
-    except (OSError, ValueError) as error:
-        raise ModelError(
-            f"{repo_id} is neither a folder nor a Hub repository that can be reached."
-        ) from error
 
 
 def _sinusoids(length: int, width: int) -> Tensor:

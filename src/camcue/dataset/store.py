@@ -34,6 +34,7 @@ from camcue.dataset.schema import (
 )
 from camcue.errors import CamcueError
 from camcue.motion.exports import Failure, write_results
+from camcue.storage import local_folder
 
 WORK = ".partial"  # in a dataset's folder: all that is not finished yet
 
@@ -46,7 +47,8 @@ class Dataset:
     """A dataset in a folder, or on the Hub, from where it is fetched once into the cache."""
 
     def __init__(self, id_or_folder: str | Path) -> None:
-        self.folder = Path(id_or_folder) if Path(id_or_folder).is_dir() else _download(str(id_or_folder))
+        patterns = MANIFEST, PLOT, *(f"{config}/*.parquet" for config in CONFIGS)
+        self.folder = local_folder(id_or_folder, patterns, "dataset")
         try:
             settings = json.loads((self.folder / MANIFEST).read_bytes())
             if (version := settings.pop("format")) != DATASET_FORMAT:
@@ -195,15 +197,3 @@ def _videos_in_group(shard: Path, group: int) -> dict[str, bytes]:
     with _open(shard) as file:
         rows = file.read_row_group(group, ["id", "video"]).to_pylist()
     return {row["id"]: row["video"]["bytes"] for row in rows}
-
-
-def _download(repo_id: str) -> Path:
-    from huggingface_hub import snapshot_download
-
-    patterns = [MANIFEST, PLOT, *(f"{config}/*.parquet" for config in CONFIGS)]
-    try:
-        return Path(snapshot_download(repo_id, repo_type="dataset", allow_patterns=patterns))
-    except (OSError, ValueError) as error:
-        raise CamcueError(
-            f"{repo_id} is neither a folder nor a dataset on the Hub that can be reached."
-        ) from error

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from camcue.cli.experiments import studies
+from camcue.cli.options import whole_number
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -12,7 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--blocks",
         nargs="+",
-        type=studies.whole_number,
+        type=whole_number,
         default=(),
         metavar="N",
         help="counted from 0; default: the last of each quarter, which for Qwen2.5-VL is 7 15 23 31",

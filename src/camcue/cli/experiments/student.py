@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from camcue.cli.experiments import studies
-from camcue.cli.options import add_backbone_options
+from camcue.cli.options import add_backbone_options, whole_number
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -11,13 +11,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_backbone_options(parser)
     studies.add_tower_options(parser)
     studies.add_size_options(parser, "layers", "width", "heads")
-    parser.add_argument(
-        "--block", type=studies.whole_number, required=True, metavar="N", help="counted from 0"
-    )
+    parser.add_argument("--block", type=whole_number, required=True, metavar="N", help="counted from 0")
     parser.add_argument(
         "--epochs",
         nargs=3,
-        type=studies.whole_number,
+        type=whole_number,
         default=[50, 100, 30],
         dest="stage_epochs",
         metavar=("CLASSIFIER", "REGRESSION", "JOINT"),

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from camcue.cli.options import positive_int
+from camcue.cli.options import positive_int, whole_number
 
 if TYPE_CHECKING:
     from camcue.evaluation.report import Report
@@ -75,12 +75,6 @@ def show(report: Report) -> int:
 
     processes().print(report)
     return 0
-
-
-def whole_number(text: str) -> int:
-    if not text.isdecimal():
-        raise ArgumentTypeError(f"{text} is not a whole number")
-    return int(text)
 
 
 def _share(text: str) -> float:

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
-from camcue.cli.experiments.studies import DEFAULT, add_dataset_options, show, whole_number
-from camcue.cli.options import add_backbone_options, positive_int
+from camcue.cli.experiments.studies import DEFAULT, add_dataset_options, show
+from camcue.cli.options import add_backbone_options, positive_int, whole_number
 from camcue.cues import check_choice
 
 _CONDITIONS = "blind", "video", "shuffled", "predicted", "true", "alone"

@@ -9,7 +9,6 @@ from typing import Any, Self
 import numpy as np
 import torch
 import transformers
-from huggingface_hub import snapshot_download
 from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 from torch.nn import functional
@@ -21,6 +20,7 @@ from camcue.cues.vggt.pictures import prepare
 from camcue.cues.vggt.pose_tokens import FRAMES
 from camcue.errors import ModelError
 from camcue.precision import fastest_dtype
+from camcue.storage import local_folder
 from camcue.video.segments import Sampling
 
 _SIDE_PX = 336
@@ -37,16 +37,11 @@ class Tower(nn.Module):
         """The defaults are the paper's: 336 pixels, and the last block of each quarter."""
         super().__init__()
         is_local = Path(name).is_dir()
+        folder = local_folder(name, ["config.json", "model*.safetensors"], revision=revision)
         try:
-            patterns = ["config.json", "model*.safetensors"]
-            folder = Path(
-                name if is_local else snapshot_download(name, revision=revision, allow_patterns=patterns)
-            )
             config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
         except (OSError, ValueError) as error:
-            raise ModelError(
-                f"{name} is neither a model's folder nor a Hub model that can be reached."
-            ) from error
+            raise ModelError(f"{name} holds no model that transformers knows.") from error
         if config.model_type not in _DEPTH_FIELDS:
             raise ModelError(f"Only the towers of Qwen2.5-VL and SmolVLM2 can be read, not that of {name}.")
         self.name = str(folder.resolve()) if is_local else name

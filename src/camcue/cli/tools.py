@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from camcue.cli.options import whole_number
 from camcue.errors import CamcueError
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def run_tool(main: Callable[[], None]) -> None:
 
 
 def add_writing_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--seed", type=_seed, default=0, help="default: 0")
+    parser.add_argument("--seed", type=whole_number, default=0, help="default: 0")
     parser.add_argument("--overwrite", action="store_true", help="replace output that exists")
 
 
@@ -59,9 +60,3 @@ def push_or_show(args: Namespace, prepare: Callable[[str], Upload]) -> None:
     with plain_errors(args.repo_id):
         validate_repo_id(args.repo_id)
     print(push(hub, prepare(args.repo_id), args.repo_id, args.public, args.overwrite))
-
-
-def _seed(text: str) -> int:
-    if not text.isdecimal():
-        raise ArgumentTypeError(f"{text} is not a whole number from 0 up")
-    return int(text)
