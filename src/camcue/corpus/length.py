@@ -13,7 +13,7 @@ def seekable_length_s(video: str) -> float:
     try:
         asking = python_process(__name__, video, threads=1)
         return float(subprocess.run(**asking, capture_output=True, timeout=_PATIENCE_S).stdout)
-    except (subprocess.TimeoutExpired, ValueError):
+    except (subprocess.TimeoutExpired, OSError, ValueError):  # the worker will name the cause
         return 0.0
 
 
