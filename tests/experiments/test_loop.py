@@ -2,6 +2,7 @@ import pytest
 import torch
 from torch import nn
 
+from camcue import precision
 from camcue.errors import CamcueError
 from camcue.training.folders import claim
 from camcue.training.loop import Fitting, Schedule, fit, fit_epochs
@@ -72,3 +73,15 @@ def test_a_folder_belongs_to_one_run(tmp_path):
     for taken in (tmp_path, tmp_path / "run/recipe.json"):
         with pytest.raises(CamcueError, match="something other than this run"):
             claim(taken, {"seed": 0})
+
+
+@pytest.mark.parametrize("native", [torch.float32, torch.bfloat16])
+def test_muon_computes_in_bfloat16_only_where_that_is_native(tmp_path, monkeypatch, native):
+    monkeypatch.setattr(precision, "fastest_dtype", lambda _: native)
+    addmm, used = torch.addmm, set()
+    monkeypatch.setattr(
+        torch, "addmm", lambda x, *rest, **options: used.add(x.dtype) or addmm(x, *rest, **options)
+    )
+    model = nn.Linear(32, 32)
+    fit(model, lambda _: model(torch.ones(32)).square().mean(), Schedule(1, 0.01), tmp_path / "state")
+    assert used == {native}

@@ -24,6 +24,7 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from camcue.errors import CamcueError
+from camcue.precision import no_emulation
 from camcue.training.folders import save_whole
 from camcue.training.processes import batch_rows, processes
 
@@ -77,7 +78,8 @@ def fit(
             raise CamcueError(f"Training diverged at step {step}; try a lower learning rate.")
         for optimizer in optimizers:
             optimizer.param_groups[0]["lr"] = schedule.rate_at(step)
-            optimizer.step()
+            with no_emulation(weights[0].device):
+                optimizer.step()
         losses.append(loss.item())
         if is_main and ((step + 1) % save_every == 0 or step + 1 == schedule.steps):
             bar.set_postfix(loss=f"{torch.tensor(losses[-save_every:]).mean():.4f}", refresh=False)
