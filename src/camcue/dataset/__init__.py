@@ -5,4 +5,4 @@ from importlib.util import find_spec
 from camcue.errors import CamcueError
 
 if not all(map(find_spec, ("datasets", "matplotlib", "pyarrow"))):
-    raise CamcueError("Datasets need camcue's `hub` extra: run `pip install '.[hub]'` in its checkout.")
+    raise CamcueError("Datasets need camcue's `hub` extra: run `pip install -e '.[hub]'` in its checkout.")

@@ -48,5 +48,5 @@ def apply_adapter(network: PreTrainedModel, name: str, config: "LoraConfig") -> 
 def require_peft() -> None:
     if not is_peft_available():
         raise ModelError(
-            "Adapters need camcue's `train` extra: run `pip install '.[train]'` in its checkout."
+            "Adapters need camcue's `train` extra: run `pip install -e '.[train]'` in its checkout."
         )
