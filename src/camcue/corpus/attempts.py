@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
@@ -12,7 +12,7 @@ from camcue import storage
 from camcue.corpus.stretches import Stretch, until_in_step
 from camcue.corpus.tasks import Outcome, Settings, Task
 from camcue.cues.loading import vggt_record
-from camcue.errors import CamcueError, ModelError
+from camcue.errors import CamcueError, ModelError, VideoError
 from camcue.labelling import Labeller
 from camcue.motion.timeline import Timeline
 from camcue.video.segments import Window, read_windows
@@ -64,7 +64,7 @@ class WatchedLabeller(Labeller):
         duration_s = None
         for window in windows:
             if duration_s is None and window.end_s > 30:  # a short clip is not worth opening again
-                with open_video(video) as source:
+                with suppress(VideoError), open_video(video) as source:  # only progress is at stake
                     duration_s = source.header().duration_s or 0
             self._share = min(1, (window.end_s - from_s) / duration_s) if duration_s else 0
             self._moved_on()
